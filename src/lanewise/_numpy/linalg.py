@@ -1,0 +1,204 @@
+"""The signatures, defaults and result types of `numpy.linalg`, over `lanewise.linalg`."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from .. import linalg
+from .._array import storage
+from .._typing import NDArray
+from . import products
+
+_NOT_GIVEN: Any = object()
+
+
+def _matrices(function: str, a: Any, *, square: bool = False) -> NDArray:
+    """`a` as a stack of matrices. NumPy reports any other shape as a LinAlgError."""
+    array = storage(a)
+    if array.ndim < 2 or (square and array.shape[-1] != array.shape[-2]):
+        expected = "square matrices" if square else "matrices"
+        raise linalg.LinAlgError(f"{function}: expected {expected}, not shape {array.shape}")
+    return array
+
+
+def _hermitian(function: str, a: Any, triangle: str) -> NDArray:
+    """`a` with the named triangle in the lower place, which is the one our kernels read."""
+    if triangle.upper() not in ("L", "U"):
+        raise ValueError(f"{function}: UPLO must be 'L' or 'U', not {triangle!r}")
+    array = _matrices(function, a, square=True)
+    return array if triangle.upper() == "L" else array.mT.conj()
+
+
+def solve(a: Any, b: Any) -> Any:
+    return linalg.solve(_matrices("solve", a, square=True), b)
+
+
+def inv(a: Any) -> Any:
+    return linalg.inv(_matrices("inv", a, square=True))
+
+
+def det(a: Any) -> Any:
+    return linalg.det(_matrices("det", a, square=True))
+
+
+def slogdet(a: Any) -> Any:
+    return linalg.slogdet(_matrices("slogdet", a, square=True))
+
+
+def matrix_power(a: Any, n: int) -> Any:
+    return linalg.matrix_power(_matrices("matrix_power", a, square=True), n)
+
+
+def cholesky(a: Any, /, *, upper: bool = False) -> Any:
+    return linalg.cholesky(_hermitian("cholesky", a, "U" if upper else "L"), upper=upper)
+
+
+def qr(a: Any, mode: Any = "reduced") -> Any:
+    if mode not in ("reduced", "complete", "r"):
+        raise ValueError(f"qr: mode must be 'reduced', 'complete' or 'r', not {mode!r}")
+    if mode == "r":
+        return linalg.qr(_matrices("qr", a)).R
+    return linalg.qr(_matrices("qr", a), mode=mode)
+
+
+def eigh(a: Any, UPLO: str = "L") -> Any:
+    return linalg.eigh(_hermitian("eigh", a, UPLO))
+
+
+def eigvalsh(a: Any, UPLO: str = "L") -> Any:
+    return linalg.eigvalsh(_hermitian("eigvalsh", a, UPLO))
+
+
+def eig(a: Any) -> Any:
+    a = _matrices("eig", a, square=True)
+    result = linalg.eig(a)
+    if _is_real_spectrum(a, result.eigenvalues):
+        return result._make(part.real.copy() for part in result)
+    return result
+
+
+def eigvals(a: Any) -> Any:
+    a = _matrices("eigvals", a, square=True)
+    values = linalg.eigvals(a)
+    return values.real.copy() if _is_real_spectrum(a, values) else values
+
+
+def _is_real_spectrum(a: NDArray, values: Any) -> bool:
+    return a.dtype.kind != "c" and not values.imag.any()
+
+
+def svd(
+    a: Any, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
+) -> Any:
+    if hermitian:
+        return _hermitian_svd(a) if compute_uv else np.sort(abs(eigvalsh(a)))[..., ::-1]
+    a = _matrices("svd", a)
+    return linalg.svd(a, full_matrices=full_matrices) if compute_uv else linalg.svdvals(a)
+
+
+def _hermitian_svd(a: Any) -> Any:
+    """A = V Λ Vᴴ = (V sign Λ) |Λ| Vᴴ, sorted. A zero counts as positive, to keep U unitary."""
+    values, vectors = eigh(a)
+    order = np.argsort(-abs(values), stable=True)
+    values = np.take_along_axis(values, order, -1)
+    vectors = np.take_along_axis(vectors, order[..., None, :], -1)
+    left = np.where(values[..., None, :] < 0, -vectors, vectors)
+    return linalg.SVDResult(left, abs(values), vectors.mT.conj())
+
+
+def svdvals(x: Any, /) -> Any:
+    return svd(x, compute_uv=False)
+
+
+def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _NOT_GIVEN) -> Any:
+    if rtol is _NOT_GIVEN:
+        rtol = 1e-15 if rcond is None else rcond
+    elif rcond is not None:
+        raise ValueError("pinv: give rcond or rtol, not both")
+    a = _matrices("pinv", a)
+    return linalg.pinv(_from_lower_triangle("pinv", a) if hermitian else a, rtol=rtol)
+
+
+def _from_lower_triangle(function: str, a: NDArray) -> NDArray:
+    lower = np.tri(_matrices(function, a, square=True).shape[-1], dtype=bool)
+    return np.where(lower, a, a.mT.conj())
+
+
+def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any = None) -> Any:
+    if tol is not None and rtol is not None:
+        raise ValueError("matrix_rank: give tol or rtol, not both")
+    a = storage(A)
+    if a.ndim < 2:
+        return int(a.any())
+    if tol is None:
+        return linalg.matrix_rank(
+            _from_lower_triangle("matrix_rank", a) if hermitian else a, rtol=rtol
+        )
+    values = svd(a, compute_uv=False, hermitian=hermitian)
+    return np.count_nonzero(values > np.asarray(tol)[..., None], axis=-1)
+
+
+def cond(x: Any, p: Any = None) -> Any:
+    x = _matrices("cond", x, square=p not in (None, 2, -2))
+    if 0 in x.shape[-2:]:
+        raise linalg.LinAlgError(f"cond: not defined for empty matrices, of shape {x.shape}")
+    return linalg.cond(x, p)
+
+
+def lstsq(a: Any, b: Any, rcond: float | None = None) -> Any:
+    a, b = _matrices("lstsq", a), storage(b)
+    if a.ndim != 2 or b.ndim not in (1, 2) or len(a) != len(b):
+        raise linalg.LinAlgError(
+            f"lstsq: expected shapes (M, N) and (M,) or (M, K), not {a.shape} and {b.shape}"
+        )
+    return linalg.lstsq(a, b, rcond=rcond)
+
+
+def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
+    x = storage(x)
+    if axis is None and ord is None:
+        return linalg.vector_norm(x, keepdims=keepdims)
+    axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)
+    if len(axes) == 1:
+        if isinstance(ord, str):
+            raise ValueError(f"norm: ord {ord!r} is for matrices, not vectors")
+        return linalg.vector_norm(x, axis=axes[0], keepdims=keepdims, ord=2 if ord is None else ord)
+    if len(axes) != 2:
+        raise ValueError(f"norm: expected one or two axes, not {axes} of shape {x.shape}")
+    matrices = np.moveaxis(x, axes, (-2, -1))
+    result = linalg.matrix_norm(matrices, ord="fro" if ord in (None, "f") else ord)
+    return np.expand_dims(result, axes) if keepdims else result
+
+
+def tensorsolve(a: Any, b: Any, axes: Sequence[int] | None = None) -> Any:
+    a, b = storage(a), storage(b)
+    if axes is not None:
+        a = np.moveaxis(a, axes, range(-len(axes), 0))
+    return linalg.solve(_unfolded("tensorsolve", a, b.ndim), b.ravel()).reshape(a.shape[b.ndim :])
+
+
+def tensorinv(a: Any, ind: int = 2) -> Any:
+    if ind <= 0:
+        raise ValueError(f"tensorinv: ind must be positive, not {ind}")
+    a = storage(a)
+    return linalg.inv(_unfolded("tensorinv", a, ind)).reshape(a.shape[ind:] + a.shape[:ind])
+
+
+def _unfolded(function: str, a: NDArray, row_axes: int) -> NDArray:
+    """The square matrix whose rows are indexed by the first axes of `a`."""
+    shape = math.prod(a.shape[:row_axes]), math.prod(a.shape[row_axes:])
+    return _matrices(function, a.reshape(shape), square=True)
+
+
+# Every function of numpy.linalg that multiplies or factors. The others only move data.
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    function.__name__: function
+    for function in (
+        cholesky, cond, det, eig, eigh, eigvals, eigvalsh, inv, lstsq, matrix_power, matrix_rank,
+        norm, pinv, qr, slogdet, solve, svd, svdvals, tensorinv, tensorsolve, products.multi_dot,
+        products.tensordot, linalg.matmul, linalg.matrix_norm, linalg.vecdot, linalg.vector_norm,
+    )
+}  # fmt: skip
