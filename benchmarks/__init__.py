@@ -1,0 +1,1 @@
+"""Times lanewise against NumPy, SciPy, PyTorch and JAX. See docs/benchmarks.md."""
