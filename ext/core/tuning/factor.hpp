@@ -1,0 +1,44 @@
+// Blocking of the triangular solves, Cholesky, LU and QR.
+#pragma once
+
+#include "core/tuning/kernels.hpp"
+
+namespace lanewise::tuning {
+
+// The triangle of a base case stays in L2 and a strip of the right-hand side in L1.
+template <class T>
+inline constexpr Index kTriangleBase = 144 / kParts<T>;
+// For one or two columns, scalar substitution beats a call up to this order.
+inline constexpr Index kNarrowSolveBase = 24;
+
+// The widest block that a recursion leaves to the unblocked algorithm.
+template <class E>
+inline constexpr Index kCholeskyBase = LaneElement<E> ? 16 : 32;
+template <class E>
+inline constexpr Index kLuBase = LaneElement<E> ? 4 : 8;
+inline constexpr Index kQrBase = 8;
+// Up to this many entries, the matrix is in L1 and blocking only adds calls.
+template <class T>
+inline constexpr Index kUnblockedLu = 40 * 40 / kParts<T>;
+template <class T>
+inline constexpr Index kUnblockedQr = 56 * 56 / kParts<T>;
+
+// Wider panels make deeper, faster products, but take longer themselves and leave fewer tasks.
+template <class T>
+constexpr Index panel_width(Index n) {
+  return min(round_up(max(n / 14, 32), max(kTileCols<T>, 32)), 256 / kParts<T>);
+}
+
+// Reflectors in one block. Its triangular factor wastes work in proportion, so it is narrower.
+template <class T>
+constexpr Index reflector_width(Index n) {
+  return n < 128 ? 16 : min(round_up(n / 16, 32), 128 / kParts<T>);
+}
+// Blocks of reflectors that are built at a time, and the columns that go through them together.
+inline constexpr Index kReflectorBlocks = 6;
+template <class T>
+constexpr Index reflected_columns(Index n) {
+  return min(max(n / 8, 64), 192 / kParts<T>);
+}
+
+}  // namespace lanewise::tuning

@@ -1,0 +1,34 @@
+// Routes through a stack, and the size of its tasks.
+#pragma once
+
+#include "core/tuning/kernels.hpp"
+
+namespace lanewise::tuning {
+
+// The orders up to which an operation uses wide lanes, and lanes at all.
+struct LaneLimits {
+  Index wide, most;
+};
+inline constexpr LaneLimits kCholeskyLanes{8, 40}, kLuLanes{6, 40}, kQrLanes{6, 32},
+    kSpectralLanes{12, 48}, kValuesLanes{20, 64}, kNormLanes{4, 16};
+// Up to these orders lanes win with two matrices, and with one.
+inline constexpr double kAlwaysLanes = 8, kLoneLane = 4;
+
+// From this many right-hand sides, a solve fills its vectors along the columns.
+inline constexpr Index kEnoughColumns = 32;
+// Right-hand sides that go through both triangular solves together: at least a tile, and enough
+// blocks to share out, but wide ones when the factors must come from beyond L2.
+template <class E>
+Index right_hand_sides(Index n) {
+  if constexpr (LaneElement<E>) return max(n, 16);
+  return round_up(n < 32 ? 4096 / n : min(n / 8, 256 / kParts<E>), kTileCols<E>);
+}
+
+// Loading, scaling and storing an entry of a small matrix take as long as this many operations.
+inline constexpr double kFlopsPerEntry = 40;
+// From here one matrix keeps all the threads busy by itself.
+inline constexpr double kThreadedMatrixFlops = 5e7;
+// A task of a stack runs about 30 µs: long against a claim, short against an uneven finish.
+inline constexpr double kStackTaskFlops = 2e6;
+
+}  // namespace lanewise::tuning

@@ -1,0 +1,129 @@
+#include "factor/lu.hpp"
+
+#include "core/tuning/factor.hpp"
+#include "factor/lookahead.hpp"
+#include "kernels/matrix.hpp"
+#include "kernels/matvec.hpp"
+
+namespace lanewise {
+namespace {
+
+// Right-looking elimination within columns first … last − 1. Rows are swapped across all of A.
+template <class E>
+LW_INLINE void lu_unblocked(const View<E>& a, Position<E>* pivots, Index first, Index last) {
+  for (Index k = first; k < last; ++k) {
+    const Index below = a.rows - k - 1;
+    pivots[k] = position<E>(k);
+    if (below == 0) return;
+    pivots[k] += argmax(below + 1, a.at(k, k));
+    swap_rows(a, k, pivots[k]);
+    const Divisor<E> pivot(select(is_zero(a(k, k)), E(1), a(k, k)));
+    E* multipliers = a.at(k + 1, k);
+    transform(below, multipliers, [&](Chunk<E> c) LW_INLINE_LAMBDA { return pivot.divide(c); });
+    add_outer_product(
+        multipliers, [&](Index j) { return -a(k, k + 1 + j); },
+        a.block(k + 1, k + 1, below, last - k - 1));
+  }
+}
+
+// U₁₂ = L₁₁⁻¹A₁₂ and A₂₂ ← A₂₂ − L₂₁U₁₂, for a factored panel and columns beside it.
+template <class E>
+void eliminate(const View<E>& panel, const View<E>& beside) {
+  const View<E> top = beside.row_range(0, panel.cols);
+  solve_triangular<E>(Triangle::kLower, Diagonal::kUnit, panel.row_range(0, panel.cols), top);
+  gemm<E>(-1, panel.from(panel.cols, 0), top, 1, beside.from(panel.cols, 0));
+}
+
+// Halves the columns, which leaves nearly all the work to GEMM (Toledo).
+template <class E>
+void lu_recursive(const View<E>& a, Position<E>* pivots, Index first, Index last) {
+  const Index height = a.rows - first, width = last - first;
+  if (width <= tuning::kLuBase<E> ||
+      (ScalarElement<E> && height * width <= tuning::kUnblockedLu<E>)) {
+    return lu_unblocked(a, pivots, first, last);
+  }
+  const Index middle = first + round_up(width / 2, tuning::kLuBase<E>);
+  lu_recursive(a, pivots, first, middle);
+  eliminate(a.block(first, first, height, middle - first),
+            a.block(first, middle, height, last - middle));
+  lu_recursive(a, pivots, middle, last);
+}
+
+// Right-looking by panels on contiguous rows, where interchanges are cheap. Each panel is factored
+// in a column-major copy, where the pivot search is.
+template <class T>
+void lu_panelled(const View<T>& a, Index* pivots) {
+  const Index m = a.rows, n = a.cols, steps = min(m, n), width = tuning::panel_width<T>(steps);
+  const auto end = [&](Index k) { return min((k + 1) * width, steps); };
+  const auto panel = [&](Index k) {
+    return a.block(k * width, k * width, m - k * width, end(k) - k * width);
+  };
+  const auto update = [&](Index k, Index j) {
+    const View<T> block = a.col_range(j * width, min(width, steps - j * width));
+    swap_rows(block, pivots, k * width, end(k));
+    eliminate(panel(k), block.from(k * width, 0));
+  };
+  const auto factor = [&](Index k) {
+    Workspace workspace;
+    const View<T> work = column_major<T>(workspace, panel(k).rows, panel(k).cols);
+    copy<T>(panel(k), work);
+    lu_recursive(work, pivots + k * width, 0, work.cols);
+    copy<T>(work, panel(k));
+    for (Index i = k * width; i < end(k); ++i) pivots[i] += k * width;
+  };
+  const Index panels = ceil_div(steps, width);
+  const int team = team_for(kFlops<T> * m * steps * steps / 3);
+  factor_with_lookahead(panels, panels, team, factor, update);
+  parallel_for(panels - 1, team,
+               [&](Index k) { swap_rows(a.col_range(k * width, width), pivots, end(k), steps); });
+}
+
+}  // namespace
+
+template <class E>
+void lu(const View<E>& a, Position<E>* pivots) {
+  const Index steps = min(a.rows, a.cols);
+  const View<E> left = a.col_range(0, steps), right = a.from(0, steps);
+  if constexpr (ScalarElement<E>) {
+    if (!a.has_contiguous_cols()) {
+      lu_panelled(left, pivots);
+      if (right.empty()) return;
+      swap_rows(right, pivots, 0, steps);
+      return eliminate(left, right);
+    }
+  }
+  lu_recursive(a, pivots, 0, steps);
+  if (!right.empty()) eliminate(left, right);
+}
+
+template <class E>
+Truth<E> has_cancelled_pivot(const View<E>& f, Real<E> largest) {
+  const Real<E> root_epsilon = sqrt(kEpsilon<E>);
+  Truth<E> cancelled = nowhere<E>();
+  // Several k at once, so that the walk across the contiguous direction uses whole cache lines.
+  for_groups<LaneElement<E> ? 1 : 8>(f.cols, [&](Index k, auto size) LW_INLINE_LAMBDA {
+    Real<E> pivots[size], sums[size], least = kInfinity<E>;
+    LW_UNROLL for (int c = 0; c < size.value; ++c) {
+      sums[c] = pivots[c] = abs1(f(k + c, k + c));
+      least = min(least, pivots[c]);
+    }
+    // No term exceeds 4·largest, which clears most pivots without a sum.
+    if (ScalarElement<E> && all(least > root_epsilon * largest * Base<E>(4 * (k + size)))) return;
+    for (Index j = 0; j < k + size - 1; ++j) {
+      LW_UNROLL for (int c = 0; c < size.value; ++c) {
+        if (j < k + c) sums[c] = fma(abs1(f(k + c, j)), abs1(f(j, k + c)), sums[c]);
+      }
+    }
+    LW_UNROLL for (int c = 0; c < size.value; ++c) {
+      cancelled = cancelled | (pivots[c] <= root_epsilon * sums[c]);
+    }
+  });
+  return cancelled;
+}
+
+#define LW_INSTANTIATE(E)                         \
+  template void lu(const View<E>&, Position<E>*); \
+  template Truth<E> has_cancelled_pivot(const View<E>&, Real<E>);
+LW_FOR_EACH_ELEMENT(LW_INSTANTIATE)
+
+}  // namespace lanewise

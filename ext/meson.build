@@ -1,0 +1,85 @@
+# One extension module for each instruction set: within a single module the linker could keep an
+# AVX-512 copy of an inline function for everyone.
+
+kernel_sources = files(
+  'kernels/matrix.cpp',
+
+  'blas/gemm.cpp',
+  'blas/triangular.cpp',
+
+  'factor/block_reflector.cpp',
+  'factor/cholesky.cpp',
+  'factor/lookahead.cpp',
+  'factor/lu.cpp',
+  'factor/qr.cpp',
+
+  'spectral/bidiagonalize.cpp',
+  'spectral/decompose.cpp',
+  'spectral/qr_iteration.cpp',
+  'spectral/tridiagonalize.cpp',
+
+  'stack/interleave.cpp',
+  'stack/schedule.cpp',
+  'stack/shared.cpp',
+
+  'ops/cholesky.cpp',
+  'ops/det.cpp',
+  'ops/eigh.cpp',
+  'ops/inverse.cpp',
+  'ops/machine.cpp',
+  'ops/matmul.cpp',
+  'ops/qr.cpp',
+  'ops/solve.cpp',
+  'ops/svd.cpp',
+)
+
+numpy_headers = run_command(
+  py, '-c', 'import numpy; print(numpy.get_include())',
+  check: true,
+).stdout().strip()
+
+common = static_library(
+  'common',
+  'runtime/cpu.cpp',
+  'runtime/pool.cpp',
+  'runtime/workspace.cpp',
+  'python/functions.cpp',
+  'python/invocation.cpp',
+  'python/module.cpp',
+  'python/package.cpp',
+  cpp_args: ['-isystem', numpy_headers],
+  dependencies: [py.dependency(), dependency('pybind11', include_type: 'system')],
+  gnu_symbol_visibility: 'inlineshidden',
+)
+
+# Kernels are vectorised by hand; the compiler's own attempts only add code and stalls.
+kernel_args = ['-ffp-contract=fast', '-fno-math-errno', '-fno-tree-vectorize']
+isa_args = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  isa_args += {'avx2': ['-march=x86-64-v3'], 'avx512': ['-march=x86-64-v4']}
+endif
+
+exports = '-Wl,--version-script=' + meson.current_source_dir() / 'python/exports.map'
+
+foreach isa, args : isa_args
+  if isa in get_option('isas')
+    kernels = static_library(
+      isa,
+      kernel_sources,
+      cpp_args: kernel_args + args,
+      gnu_symbol_visibility: 'inlineshidden',
+    )
+    py.extension_module(
+      '_kernels_' + isa,
+      'python/entry.cpp',
+      cpp_args: '-DLW_ENTRY=PyInit__kernels_' + isa,
+      link_whole: [common, kernels],
+      link_args: host_machine.system() == 'linux' ? exports : [],
+      dependencies: dependency('threads'),
+      install: true,
+      subdir: 'lanewise',
+    )
+  endif
+endforeach
+
+py.extension_module('_probe', 'python/probe.cpp', install: true, subdir: 'lanewise')

@@ -1,0 +1,42 @@
+#include "factor/cholesky.hpp"
+
+#include "ops/ops.hpp"
+#include "ops/scaling.hpp"
+#include "stack/schedule.hpp"
+
+namespace lanewise::ops {
+namespace {
+
+template <class E>
+void run(Group<E>& group) {
+  using V = Real<E>;
+  const bool upper = group.variant() == 1;
+  View<E> a = group.result(1);
+  if (upper && !a.has_contiguous_cols()) a = row_major<E>(group.workspace, a.rows, a.cols);
+  group.load_lower(0, a);
+
+  // No entry of L exceeds the root of the diagonal, so only underflow needs a guard.
+  V largest = 0;
+  for (Index j = 0; j < a.cols; ++j) largest = max(real(a(j, j)), largest);
+  const Truth<E> tiny = largest < V(kSmallestNormal<E> * kRangeMargin<E>);
+  const V root = select(tiny, V(1 / kEpsilon<E>), V(1));
+  if (any(tiny)) [[unlikely]]
+    scale(root * root, a);
+
+  lanewise::cholesky(a);
+  group.fail(!is_cholesky_factor(a), Cause::kNotPositiveDefinite);
+  if (any(tiny)) [[unlikely]]
+    scale(V(1) / root, a);
+  if (upper) conjugate(a);
+  keep_triangle(Triangle::kLower, a);
+  group.store(1, upper ? a.t() : a);
+}
+
+}  // namespace
+
+void cholesky(const Call& call) {
+  const double n = call.operands[0].rows;
+  for_each_group(call, tuning::kCholeskyLanes, n * n * n / 6, [](auto& group) { run(group); });
+}
+
+}  // namespace lanewise::ops

@@ -1,0 +1,44 @@
+#include "ops/ops.hpp"
+#include "ops/phases.hpp"
+#include "ops/scaling.hpp"
+#include "spectral/decompose.hpp"
+#include "stack/schedule.hpp"
+
+namespace lanewise::ops {
+namespace {
+
+bool wants_vectors(const Call& call) { return call.operand_count == 3; }
+
+template <class E>
+void run(Group<E>& group) {
+  using V = Real<E>;
+  const Index n = group.rows(0);
+  const bool vectors = wants_vectors(*group.place().call);
+  const View<E> a = column_major<E>(group.workspace, n, n);
+  group.load_lower(0, a);
+  if constexpr (kIsComplex<E>) {
+    for (Index j = 0; j < n; ++j) a(j, j).im = 0;
+  }
+  const Scaling<E> scaling = scale_to_unit(a, largest_magnitude(Triangle::kLower, a), true);
+  group.fail(!scaling.finite, Cause::kNotFinite);
+
+  V* const values = group.workspace.template take<V>(n);
+  const View<E> v = column_major<E>(group.workspace, vectors ? n : 0, n);
+  group.fail(!hermitian_eigen(a, values, v), Cause::kNoConvergence);
+  scale(n, unit_scale(scaling.factor), values);
+  group.store(1, as_column(values, n));
+  if (!vectors) return;
+  for_columns(v, [&](Index, E* column) { normalize_phase(n, column); });
+  group.store(2, v);
+}
+
+}  // namespace
+
+void eigh(const Call& call) {
+  const double n = call.operands[0].rows;
+  const bool vectors = wants_vectors(call);
+  for_each_group(call, vectors ? tuning::kSpectralLanes : tuning::kValuesLanes,
+                 n * n * ((vectors ? 4 : 1) * n + 100), [](auto& group) { run(group); });
+}
+
+}  // namespace lanewise::ops

@@ -1,0 +1,137 @@
+// A⁻¹ = U⁻¹L⁻¹P, and the norms and condition numbers that need no singular values.
+#include <numeric>
+
+#include "kernels/norms.hpp"
+#include "ops/linear_system.hpp"
+#include "ops/ops.hpp"
+#include "stack/schedule.hpp"
+
+namespace lanewise::ops {
+namespace {
+
+// Across lanes, P is built by comparison and is the right-hand side.
+template <LaneElement E>
+void invert(const LinearSystem<E>& system, const View<E>& x) {
+  using V = Real<E>;
+  const Index n = x.rows;
+  Workspace workspace;
+  V* const order = workspace.take<V>(n);
+  for (Index i = 0; i < n; ++i) order[i] = position<E>(i);
+  swap_rows(as_column(order, n), system.pivots, 0, n - 1);
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = 0; i < n; ++i) x(i, j) = select(order[i] == position<E>(j), V(1), V(0));
+  }
+  system.substitute(x);
+}
+
+// For one matrix, the right-hand side is I, whose zeros save a quarter of the work, and the columns
+// are permuted afterwards. X has contiguous rows.
+template <ScalarElement T>
+void invert(const LinearSystem<T>& system, const View<T>& x) {
+  const Index n = x.rows;
+  parallel_parts(n, tuning::right_hand_sides<T>(n), team_for(kFlops<T> * n * n * n / 2),
+                 [&](Index first, Index width) {
+                   const View<T> block = x.col_range(first, width);
+                   set_zero(block);
+                   for (Index j = 0; j < width; ++j) block(first + j, j) = 1;
+                   system.substitute(block, first);
+                 });
+  if (!system.pivots) return;
+  Workspace workspace;
+  Index* const order = workspace.take<Index>(n);
+  std::iota(order, order + n, 0);
+  for (Index k = 0; k < n; ++k) std::swap(order[k], order[system.pivots[k]]);
+  for_column_blocks(x.t(), [&](Index first, Index height) {
+    Workspace own;
+    T* const saved = own.take<T>(n);
+    for (Index i = first; i < first + height; ++i) {
+      T* const row = x.at(i, 0);
+      copy(n, row, saved);
+      for (Index j = 0; j < n; ++j) row[order[j]] = saved[j];
+    }
+  });
+}
+
+template <class E>
+void run_inv(Group<E>& group) {
+  using V = Real<E>;
+  const Index n = group.rows(0);
+  const View<E> a = lu_storage<E>(group.workspace, n, n);
+  group.load(0, a);
+  const LinearSystem<E> system(group.workspace, a);
+  View<E> x;
+  if constexpr (ScalarElement<E>) {
+    x = group.original(1);
+  } else {
+    x = row_major<E>(group.workspace, n, n);
+  }
+  invert(system, x);
+  group.fail(system.grown, Cause::kPivotGrowth);
+  group.fail(system.singular, Cause::kSingular);
+  NoiseTest<E>(group, system)
+      .run(
+          x, [](Index) { return V(1); },
+          [&](Index, Truth<E> mask) { group.fail(mask, Cause::kNearlySingular); });
+  if (any(system.unscale() != V(1))) [[unlikely]]
+    scale(system.unscale(), x);
+  group.store(1, x);
+}
+
+template <class E>
+Real<E> norm(Norm kind, const View<E>& a) {
+  if (kind == Norm::kFrobenius) return frobenius_norm(a);
+  const bool rows = kind == Norm::kLargestRowSum || kind == Norm::kSmallestRowSum;
+  const bool smallest = kind == Norm::kSmallestColumnSum || kind == Norm::kSmallestRowSum;
+  return extreme_column_sum(rows ? a.t() : a, smallest);
+}
+
+template <class E>
+void run_norm(Group<E>& group) {
+  const Norm kind = Norm(group.variant());
+  if constexpr (ScalarElement<E>) {
+    const View<E> a = group.original(0);
+    if (along_memory(a).has_contiguous_cols()) return group.store_number(1, norm(kind, a));
+  }
+  group.store_number(1, norm(kind, group.load(0)));
+}
+
+template <class E>
+void run_cond(Group<E>& group) {
+  using V = Real<E>;
+  const Norm kind = Norm(group.variant());
+  const Index n = group.rows(0);
+  const View<E> a = lu_storage<E>(group.workspace, n, n), x = row_major<E>(group.workspace, n, n);
+  group.load(0, a);
+  scale(unit_scale(largest_magnitude(a)), a);
+  const V size = norm(kind, a);
+  const LinearSystem<E> system(group.workspace, a);
+  group.fail(system.grown, Cause::kPivotGrowth);
+  invert(system, x);
+  const V product = size * norm(kind, x);
+  const V answer = select((product == product) & !system.singular, product, V(kInfinity<E>));
+  group.store_number(1, select(system.scaling.finite, answer, V(kNaN<E>)));
+}
+
+bool needs_singular_values(const Call& call) {
+  return Norm(call.variant) >= Norm::kLargestSingularValue;
+}
+
+}  // namespace
+
+void inv(const Call& call) {
+  const double n = call.operands[0].rows;
+  for_each_group(call, tuning::kLuLanes, n * n * n, [](auto& group) { run_inv(group); });
+}
+
+void matrix_norm(const Call& call) {
+  if (needs_singular_values(call)) return spectral_norm(call);
+  for_each_group(call, tuning::kNormLanes, 0, [](auto& group) { run_norm(group); });
+}
+
+void cond(const Call& call) {
+  if (needs_singular_values(call)) return spectral_cond(call);
+  const double n = call.operands[0].rows;
+  for_each_group(call, tuning::kLuLanes, n * n * n, [](auto& group) { run_cond(group); });
+}
+
+}  // namespace lanewise::ops

@@ -1,0 +1,49 @@
+// The entry points. Each comment lists the operands, as inputs → outputs. No input matrix is empty.
+#pragma once
+
+#include "stack/call.hpp"
+
+namespace lanewise::ops {
+
+// The variant of a norm or a condition number. lanewise.linalg._norms has the same list.
+enum class Norm {
+  kFrobenius,
+  kLargestColumnSum,
+  kSmallestColumnSum,
+  kLargestRowSum,
+  kSmallestRowSum,
+  kLargestSingularValue,
+  kSmallestSingularValue,
+  kNuclear,
+};
+
+void matmul(const Call&);  // A, B → AB
+
+void cholesky(const Call&);  // A → L, or Lᴴ if the variant is 1
+void qr(const Call&);        // A → Q, R; or A → R
+void solve(const Call&);     // A, B → X
+void inv(const Call&);       // A → A⁻¹
+void det(const Call&);       // A → det; or A → sign, log |det|
+
+void eigh(const Call&);  // A → Λ, V; or A → Λ
+void svd(const Call&);   // A → U, Σ, Vᴴ; or A → Σ
+// The relative cutoff's data is null for the default.
+void pinv(const Call&);         // A, cutoff → A⁺
+void matrix_rank(const Call&);  // A, cutoff → rank
+
+void matrix_norm(const Call&);  // A → ‖A‖
+void cond(const Call&);         // A → ‖A‖·‖A⁻¹‖
+// The cases of those two that need the singular values.
+void spectral_norm(const Call&);
+void spectral_cond(const Call&);
+
+// What show_config reports of the kernels, for float64.
+struct Blocking {
+  Index vector_bytes, tile_rows, tile_cols, depth, cols;
+};
+Blocking blocking();
+
+// GFLOP/s of one core on nothing but multiply-adds.
+double fma_peak(bool single);
+
+}  // namespace lanewise::ops

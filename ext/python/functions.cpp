@@ -1,0 +1,129 @@
+// The shapes that each operation takes and gives.
+#include "python/functions.hpp"
+
+#include "ops/ops.hpp"
+
+namespace lanewise::python {
+namespace {
+
+using enum Kind;
+using enum Empty;
+
+void matmul(Invocation& call) {
+  const bool row = call.ndim(0) < 2, column = call.ndim(1) < 2;
+  const auto [m, k] = row ? Invocation::Shape{1, call.vector(0)} : call.matrix(0);
+  const auto [depth, n] = column ? Invocation::Shape{call.vector(1), 1} : call.matrix(1);
+  if (k != depth) call.refuse("as many columns in x1 as rows in x2");
+  if (row) call.as_row(0);
+  if (row && column) {
+    call.output(kSame, {});
+  } else if (row) {
+    call.as_row(call.output(kSame, {n}));
+  } else if (column) {
+    call.output(kSame, {m});
+  } else {
+    call.output(kSame, {m, n});
+  }
+}
+
+void square_to_square(Invocation& call) {
+  const Index n = call.square(0);
+  call.output(kSame, {n, n});
+}
+
+void solve(Invocation& call) {
+  const Index n = call.square(0);
+  const bool vector = call.ndim(1) < 2;
+  const auto [rows, cols] = vector ? Invocation::Shape{call.vector(1), 1} : call.matrix(1);
+  if (rows != n) call.refuse("as many rows in x2 as in x1 (a stack of vectors is x2[..., None])");
+  vector ? call.output(kSame, {n}) : call.output(kSame, {n, cols});
+}
+
+void det(Invocation& call) {
+  call.square(0);
+  call.output(kSame, {}, kIdentity);
+}
+
+void slogdet(Invocation& call) {
+  det(call);
+  call.output(kReal, {});
+}
+
+void qr(Invocation& call) {
+  enum Mode { kReduced, kComplete, kOnlyR };
+  const auto [m, n] = call.matrix(0);
+  const Index inner = call.variant() == kComplete ? m : min(m, n);
+  if (call.variant() != kOnlyR) call.output(kSame, {m, inner}, kIdentity);
+  call.output(kSame, {inner, n});
+}
+
+void eigvalsh(Invocation& call) { call.output(kReal, {call.square(0)}); }
+
+void eigh(Invocation& call) {
+  eigvalsh(call);
+  square_to_square(call);
+}
+
+void svdvals(Invocation& call) {
+  const auto [m, n] = call.matrix(0);
+  call.output(kReal, {min(m, n)});
+}
+
+void svd(Invocation& call) {
+  const bool full = call.variant();
+  const auto [m, n] = call.matrix(0);
+  call.output(kSame, {m, full ? m : min(m, n)}, kIdentity);
+  call.output(kReal, {min(m, n)});
+  call.output(kSame, {full ? n : min(m, n), n}, kIdentity);
+}
+
+void pinv(Invocation& call) {
+  const auto [m, n] = call.matrix(0);
+  call.optional_real_number(1);
+  call.output(kSame, {n, m});
+}
+
+void matrix_rank(Invocation& call) {
+  call.matrix(0);
+  call.optional_real_number(1);
+  call.output(kInteger, {});
+}
+
+void matrix_norm(Invocation& call) {
+  call.matrix(0);
+  call.output(kReal, {});
+}
+
+void cond(Invocation& call) {
+  const auto norm = ops::Norm(call.variant());
+  const auto [m, n] = call.matrix(0);
+  if (m == 0 || n == 0) call.refuse("matrices that are not empty");
+  if (norm != ops::Norm::kLargestSingularValue && norm != ops::Norm::kSmallestSingularValue) {
+    call.square(0);
+  }
+  call.output(kReal, {});
+}
+
+constexpr Function kFunctions[] = {
+    {"matmul", 2, 2, matmul, ops::matmul},
+    {"cholesky", 1, 1, square_to_square, ops::cholesky},
+    {"qr", 1, 1, qr, ops::qr},
+    {"solve", 2, 2, solve, ops::solve},
+    {"inv", 1, 1, square_to_square, ops::inv},
+    {"det", 1, 1, det, ops::det},
+    {"slogdet", 1, 1, slogdet, ops::det},
+    {"eigh", 1, 1, eigh, ops::eigh},
+    {"eigvalsh", 1, 1, eigvalsh, ops::eigh},
+    {"svd", 1, 1, svd, ops::svd},
+    {"svdvals", 1, 1, svdvals, ops::svd},
+    {"pinv", 2, 1, pinv, ops::pinv},
+    {"matrix_rank", 2, 1, matrix_rank, ops::matrix_rank},
+    {"matrix_norm", 1, 1, matrix_norm, ops::matrix_norm},
+    {"cond", 1, 1, cond, ops::cond},
+};
+
+}  // namespace
+
+std::span<const Function> functions() { return kFunctions; }
+
+}  // namespace lanewise::python

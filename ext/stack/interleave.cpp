@@ -1,0 +1,145 @@
+// A contiguous run of each matrix fills a register, and a transposition turns those registers into
+// one for each entry.
+#include "stack/interleave.hpp"
+
+#include "core/lanes.hpp"
+#include "kernels/transpose.hpp"
+
+namespace lanewise {
+namespace {
+
+// Walks a matrix of lanes in row-major order, a register's worth of reals at a time.
+template <class E>
+class Walk {
+ public:
+  static constexpr int kWidth = native::kWidth<Base<E>>;
+
+  LW_INLINE Walk(const View<E>& a, Index row)
+      : next_(a.at(row, 0)),
+        left_(a.cols),
+        cols_(a.cols),
+        across_(a.col_stride),
+        wrap_(a.row_stride - (a.cols - 1) * a.col_stride) {}
+
+  // visit(k, real) for the next `count` ≤ kWidth reals.
+  LW_INLINE void advance(int count, auto visit) {
+    LW_UNROLL for (int k = 0; k < kWidth; k += kParts<E>) {
+      if (k >= count) break;
+      LW_UNROLL for (int p = 0; p < kParts<E>; ++p) visit(k + p, as_reals(next_)[p]);
+      const bool wraps = --left_ == 0;
+      next_ += wraps ? wrap_ : across_;
+      left_ = wraps ? cols_ : left_;
+    }
+  }
+
+ private:
+  E* next_;
+  Index left_, cols_, across_, wrap_;
+};
+
+// The shared loop nest. move(first real of a lane's run, step between lanes, lanes, reals, walk,
+// part) handles one register of lanes by one register of reals; single(scalar, element, lane) one
+// entry.
+template <class E>
+LW_INLINE void for_runs(Matrices<Scalar<E>> stack, View<E> lanes, bool lower, auto move,
+                        auto single) {
+  using T = Scalar<E>;
+  constexpr int kWidth = Walk<E>::kWidth;
+  View<T> a = stack.first;
+  if (a.empty()) return;
+  if (a.cols == 1 || (a.col_stride != 1 && a.row_stride == 1)) {
+    a = a.t();
+    lanes = lanes.t();
+    lower = false;
+  }
+  const auto shifted = [&](T* p, Index l) {
+    return reinterpret_cast<T*>(reinterpret_cast<char*>(p) + min(l, stack.count - 1) * stack.step);
+  };
+  if (!a.has_contiguous_rows()) {
+    for (int l = 0; l < kLanes<E>; ++l) {
+      for (Index i = 0; i < a.rows; ++i) {
+        for (Index j = 0; j < a.cols; ++j) single(*shifted(a.at(i, j), l), lanes(i, j), l);
+      }
+    }
+    return;
+  }
+  lower = lower && a.cols * kParts<E> > kWidth * 3 / 2;
+  const bool one_run = a.row_stride == a.cols && !lower;
+  for (int part = 0; part < kLanes<E> / kWidth; ++part) {
+    const int count = int(min(max(stack.count - part * kWidth, 0), kWidth));
+    for (Index i = 0; i < (one_run ? 1 : a.rows); ++i) {
+      Walk<E> walk(lanes, i);
+      Base<E>* const run = as_reals(shifted(a.at(i, 0), part * kWidth));
+      const Index reals = kParts<E> * (one_run ? a.rows * a.cols : lower ? i + 1 : a.cols);
+      for (Index k = 0; k < reals; k += kWidth) {
+        move(reinterpret_cast<char*>(run + k), count, int(min(reals - k, kWidth)), walk, part);
+      }
+    }
+  }
+}
+
+template <class E>
+LW_INLINE Base<E>& lane_of(E& element, int part, int lane) {
+  return reinterpret_cast<Base<E>*>(&element)[part * kLanes<E> + lane];
+}
+
+}  // namespace
+
+template <LaneElement E>
+void interleave(const Matrices<Scalar<E>>& from, const View<E>& to, bool lower) {
+  using R = Base<E>;
+  constexpr int kWidth = Walk<E>::kWidth;
+  const Index step = from.step;
+  const auto move = [&](const char* run, int lanes, int reals, Walk<E>& walk,
+                        int part) LW_INLINE_LAMBDA {
+    native::Register<R> block[kWidth];
+    if (lanes == kWidth && (native::kFreeMasks || reals == kWidth)) {
+      LW_UNROLL for (int l = 0; l < kWidth; ++l, run += step) {
+        const R* p = reinterpret_cast<const R*>(run);
+        block[l] = native::kFreeMasks ? native::load_first(p, reals) : native::load(p);
+      }
+    } else {
+      LW_UNROLL for (int l = 0; l < kWidth; ++l) {
+        block[l] = native::load_first(reinterpret_cast<const R*>(run), reals);
+        run += l + 1 < lanes ? step : 0;
+      }
+    }
+    transpose<1, R>(block);
+    walk.advance(reals, [&](int k, Real<E>& real) LW_INLINE_LAMBDA { real.part[part] = block[k]; });
+  };
+  for_runs(from, to, lower, move, [](Scalar<E>& scalar, E& element, int lane) {
+    for (int p = 0; p < kParts<E>; ++p) lane_of(element, p, lane) = as_reals(&scalar)[p];
+  });
+}
+
+template <LaneElement E>
+void deinterleave(const View<E>& from, const Matrices<Scalar<E>>& to) {
+  using R = Base<E>;
+  constexpr int kWidth = Walk<E>::kWidth;
+  const Index step = to.step;
+  const auto move = [&](char* run, int lanes, int reals, Walk<E>& walk, int part) LW_INLINE_LAMBDA {
+    native::Register<R> block[kWidth];
+    LW_UNROLL for (int k = 0; k < kWidth; ++k) block[k] = native::Register<R>{};
+    walk.advance(reals, [&](int k, Real<E>& real) LW_INLINE_LAMBDA { block[k] = real.part[part]; });
+    transpose<1, R>(block);
+    LW_UNROLL for (int l = 0; l < kWidth; ++l, run += step) {
+      if (l >= lanes) break;
+      if (reals == kWidth) {
+        native::store(reinterpret_cast<R*>(run), block[l]);
+      } else {
+        native::store_first(reinterpret_cast<R*>(run), block[l], reals);
+      }
+    }
+  };
+  for_runs(to, from, false, move, [&](Scalar<E>& scalar, E& element, int lane) {
+    if (lane >= to.count) return;
+    for (int p = 0; p < kParts<E>; ++p) as_reals(&scalar)[p] = lane_of(element, p, lane);
+  });
+}
+
+#define LW_INSTANTIATE(E)                                                     \
+  template void interleave(const Matrices<Scalar<E>>&, const View<E>&, bool); \
+  template void deinterleave(const View<E>&, const Matrices<Scalar<E>>&);
+LW_FOR_EACH_LANE(LW_INSTANTIATE)
+
+}  // namespace lanewise

@@ -1,0 +1,60 @@
+#include "stack/schedule.hpp"
+
+namespace lanewise {
+namespace {
+
+constexpr Axis kNoAxis{1, 0, {}};
+
+const Axis& longest_axis(const Call& call) {
+  const Axis* longest = &kNoAxis;
+  for (int i = 0; i < call.axis_count; ++i) {
+    if (call.axes[i].length >= longest->length) longest = &call.axes[i];
+  }
+  return *longest;
+}
+
+}  // namespace
+
+Index longest_run(const Call& call) { return longest_axis(call).length; }
+
+void for_each_place(const Call& call, int lanes, double flops,
+                    FunctionRef<void(const Place&)> run) {
+  const Axis& along = longest_axis(call);
+  Place origin{&call, &along, {}, 0, 1};
+  for (int k = 0; k < call.operand_count; ++k) origin.data[k] = call.operands[k].data;
+  if (call.axis_count == 0) return run(origin);
+
+  Index runs = 1;
+  for (int i = 0; i < call.axis_count; ++i)
+    runs *= &call.axes[i] == &along ? 1 : call.axes[i].length;
+  const Index per_run = ceil_div(along.length, lanes), groups = runs * per_run;
+  const auto run_groups = [&](Index first, Index count) {
+    Place place = origin;
+    Index start = along.length;
+    for (Index group = first; group < first + count; ++group, start += lanes) {
+      if (start >= along.length) {
+        place = origin;
+        Index outer = group / per_run;
+        for (int i = call.axis_count - 1; i >= 0; --i) {
+          if (&call.axes[i] == &along) continue;
+          place.advance(call.axes[i], outer % call.axes[i].length);
+          outer /= call.axes[i].length;
+        }
+        start = group % per_run * lanes;
+        place.advance(along, start);
+      }
+      place.count = int(min(lanes, along.length - start));
+      run(place);
+      place.advance(along, lanes);
+    }
+  };
+
+  // A few large matrices go one at a time, each on all the threads.
+  const double group_flops = max(flops, 1.0) * lanes;
+  int team = team_for(group_flops * groups);
+  if (flops > tuning::kThreadedMatrixFlops && groups < 4 * team && groups % team != 0) team = 1;
+  const Index most = max(Index(tuning::kStackTaskFlops / group_flops), 1);
+  parallel_parts(groups, min(most, ceil_div(groups, 4 * team)), team, run_groups);
+}
+
+}  // namespace lanewise

@@ -1,0 +1,69 @@
+"""Turns what users pass into ndarrays that the kernels can read."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._array import Array, storage, wrap
+from .._typing import DType, NDArray
+
+Operand = Array | ArrayLike
+
+
+def as_numbers(function: str, name: str, x: Any) -> NDArray:
+    """`x` as an ndarray of booleans, integers, or floating-point numbers up to double precision."""
+    try:
+        array = storage(x)
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{function}: {name}: {error}") from None
+    dtype = array.dtype
+    if (dtype.kind not in "biufc" and dtype.name != "bfloat16") or dtype.char in "gG":
+        raise TypeError(
+            f"{function}: {name} has dtype {dtype}, but only booleans, integers, and real or "
+            "complex numbers up to double precision are supported"
+        )
+    return array
+
+
+def as_arrays(function: str, *arguments: Any) -> list[NDArray]:
+    if len(arguments) == 1:
+        return [as_numbers(function, "x", arguments[0])]
+    return [as_numbers(function, f"x{i}", x) for i, x in enumerate(arguments, 1)]
+
+
+def floating_dtype(dtype: DType) -> DType:
+    """The dtype in which such numbers are factored."""
+    if dtype.kind in "biu":
+        return np.dtype(np.float64)
+    return np.dtype(np.float32) if dtype.itemsize == 2 else dtype.newbyteorder("=")
+
+
+def addressable(array: NDArray, dtype: DType) -> NDArray:
+    """`array` in that dtype, aligned, and with strides that are whole entries.
+
+    A broadcast axis stays one: its entries are converted once.
+    """
+    whole_entries = not any(stride % array.itemsize for stride in array.strides)
+    if array.dtype == dtype and array.flags.aligned and whole_entries:
+        return array
+    if all(array.strides):
+        return array.astype(dtype)
+    distinct = array[tuple(slice(None if stride else 1) for stride in array.strides)]
+    return np.broadcast_to(distinct.astype(dtype), array.shape)
+
+
+def as_floating(function: str, *arguments: Any) -> tuple[NDArray, ...]:
+    """The arguments in their common floating dtype. The bindings call this for any that is not."""
+    arrays = as_arrays(function, *arguments)
+    dtype = np.result_type(*(floating_dtype(array.dtype) for array in arrays))
+    return tuple(addressable(array, dtype) for array in arrays)
+
+
+def deliver(result: Any, *arguments: Any) -> Any:
+    """The result as an Array if any argument is one; else as it is, or as a scalar if it is 0-d."""
+    for argument in arguments:
+        if type(argument) is Array:
+            return wrap(result)
+    return result[()] if result.ndim == 0 else result

@@ -1,0 +1,125 @@
+"""The second look at matrices that a kernel gave up on, and what becomes of those that fail it."""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from .._backend import native
+from .._options import options, settings
+from .._typing import NDArray
+from ._errors import LinAlgError
+
+Arrays = tuple[NDArray, ...]
+
+
+class Cause(IntEnum):
+    """As in ext/stack/call.hpp; 0 is success."""
+
+    SINGULAR = 1
+    NEARLY_SINGULAR = 2
+    NOT_POSITIVE_DEFINITE = 3
+    NOT_FINITE = 4
+    NO_CONVERGENCE = 5
+    PIVOT_GROWTH = 6
+
+
+_DESCRIPTIONS = {
+    Cause.SINGULAR: "is singular",
+    Cause.NEARLY_SINGULAR: "is singular to working precision",
+    Cause.NOT_POSITIVE_DEFINITE: "is not positive definite",
+    Cause.NOT_FINITE: "holds NaN or infinity",
+    Cause.NO_CONVERGENCE: "did not let the iteration converge",
+}
+
+
+def resolve(function: str, inputs: Arrays, variant: int, outputs: Arrays, causes: NDArray) -> None:
+    """Mend `outputs` in place, then do with the remaining failures as `on_failure` says."""
+    on_failure = settings().on_failure
+    with np.errstate(all="ignore"):
+        _look_again(function, inputs, variant, outputs, causes, in_double=on_failure != "ignore")
+    failed = np.asarray(causes != 0)
+    if on_failure == "raise" and failed.any():
+        raise failure(function, inputs, causes)
+    # An iteration never starts on what is not finite, so there is no arithmetic to return.
+    blank = failed if on_failure == "nan" else causes == Cause.NOT_FINITE
+    for output in outputs:
+        output[blank] = -1 if output.dtype.kind == "i" else np.nan
+
+
+def failure(function: str, inputs: Arrays, causes: NDArray) -> LinAlgError:
+    failed = np.asarray(causes != 0)
+    first = tuple(map(int, np.unravel_index(np.argmax(failed), failed.shape)))
+    cause = Cause(causes[first])
+    if cause is Cause.NOT_POSITIVE_DEFINITE:
+        matrix = np.broadcast_to(inputs[-1], failed.shape + inputs[-1].shape[-2:])[first]
+        cause = cause if np.isfinite(np.tril(matrix)).all() else Cause.NOT_FINITE
+    if not first:
+        return LinAlgError(f"{function}: the matrix {_DESCRIPTIONS[cause]}", failed)
+    return LinAlgError(
+        f"{function}: the matrix at stack index {first} {_DESCRIPTIONS[cause]} "
+        f"({np.count_nonzero(failed)} of {failed.size} failed)",
+        failed,
+    )
+
+
+def _look_again(
+    function: str, inputs: Arrays, variant: int, outputs: Arrays, causes: NDArray, in_double: bool
+) -> None:
+    def replace(mask: NDArray, results: Arrays, new_causes: Any) -> None:
+        for output, result in zip(outputs, results, strict=True):
+            output[mask] = result
+        causes[mask] = new_causes
+
+    if in_double and inputs[0].dtype in (np.float32, np.complex64):
+        mask = np.asarray((causes != 0) & (causes != Cause.NOT_FINITE))
+        if mask.any():
+            wide = np.promote_types(inputs[0].dtype, np.float64)
+            matrices, *others = _select(function, inputs, mask)
+            doubled = (matrices.astype(wide), *others)
+            results, new_causes = native.attempt(function, doubled, variant)
+            _look_again(function, doubled, variant, results, new_causes, in_double=False)
+            replace(mask, results, new_causes)
+    mask = np.asarray(causes == Cause.PIVOT_GROWTH)
+    if mask.any():
+        with options(on_failure="ignore"):
+            replace(mask, *_by_qr(function, variant, *_select(function, inputs, mask)))
+
+
+def _select(function: str, inputs: Arrays, mask: NDArray) -> list[Any]:
+    """The inputs of the masked members of the stack. One that they all share is not repeated."""
+
+    def select(position: int, x: NDArray | None) -> NDArray | None:
+        core = 0 if position and function in ("pinv", "matrix_rank") else 2
+        if x is None or x.ndim <= core:
+            return x
+        stack = np.broadcast_to(x, mask.shape + x.shape[x.ndim - core :])
+        shared = not any(stack.strides[: mask.ndim])
+        return stack[(0,) * mask.ndim][None] if shared else stack[mask]
+
+    return [select(position, x) for position, x in enumerate(inputs)]
+
+
+def _by_qr(function: str, variant: int, a: NDArray, b: NDArray | None = None) -> tuple[Arrays, Any]:
+    """Redo an elimination by A = QR, in which nothing can grow."""
+    q, r = native.qr(a, 0)
+    diagonal = np.diagonal(r, axis1=-2, axis2=-1).real
+    if function in ("det", "slogdet"):
+        # Qᴴ is unitary, and so far from the matrices whose elimination overflows.
+        (sign, _), causes = native.attempt("slogdet", (q.mT.conj(),), 0)
+        sign, log = sign.conj() * diagonal.all(-1), np.log(diagonal).sum(-1)
+        causes = np.where(causes, Cause.NO_CONVERGENCE, 0)
+        return ((sign, log) if function == "slogdet" else (sign * np.exp(log),)), causes
+
+    sides = np.eye(a.shape[-1], dtype=a.dtype) if b is None else b[:, None] if b.ndim == 1 else b
+    x = native.solve(r, native.matmul(q.mT.conj(), sides, 0), 0)
+    singular = ~diagonal.all(-1)
+    if function == "cond":
+        product = native.matrix_norm(a, variant) * native.matrix_norm(x, variant)
+        return (np.where(singular, np.inf, product),), 0
+    # The two tests of ext/ops/linear_system.hpp, with R's diagonal for the pivots.
+    eps = np.finfo(a.dtype).eps
+    cancelled = (diagonal <= np.sqrt(eps) * abs(r).sum(-2)).any(-1)
+    swamped = (eps * native.matmul(abs(a), abs(x), 0).max(-2) > abs(sides).max(-2) / 20).any(-1)
+    causes = np.where(singular, Cause.SINGULAR, (cancelled & swamped) * Cause.NEARLY_SINGULAR)
+    return (x[..., 0] if b is not None and b.ndim == 1 else x,), causes

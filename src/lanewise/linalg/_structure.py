@@ -1,0 +1,32 @@
+"""Functions that only pick out entries of matrices."""
+
+from typing import Any
+
+import numpy as np
+
+from .._typing import DTypeLike, NDArray
+from ._arguments import Operand, as_numbers, deliver
+
+
+def _matrices(function: str, x: Operand) -> NDArray:
+    array = as_numbers(function, "x", x)
+    if array.ndim < 2:
+        raise ValueError(
+            f"{function}: expected matrices, with at least two axes, but x has shape {array.shape}"
+        )
+    return array
+
+
+def matrix_transpose(x: Operand, /) -> Any:
+    """A view with the last two axes swapped."""
+    return deliver(_matrices("matrix_transpose", x).mT, x)
+
+
+def diagonal(x: Operand, /, *, offset: int = 0) -> Any:
+    """A read-only view of a diagonal of each matrix; a positive `offset` is above the main one."""
+    return deliver(np.diagonal(_matrices("diagonal", x), offset, -2, -1), x)
+
+
+def trace(x: Operand, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Any:
+    """The sum along a diagonal of each matrix."""
+    return deliver(np.trace(_matrices("trace", x), offset, -2, -1, dtype), x)
