@@ -3,6 +3,7 @@
 import inspect
 import pickle
 from math import inf, nan
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,3 +102,7 @@ def test_only_the_cpu_is_a_device():
         xp.asarray([1], device="cuda")
     with pytest.raises(ValueError, match="api_version"):
         xp.ones(1).__array_namespace__(api_version="2020.10")
+
+
+def test_the_version_is_the_one_that_is_built():
+    assert f"version: '{xp.__version__}'" in (Path(__file__).parents[1] / "meson.build").read_text()

@@ -5,6 +5,7 @@ from math import inf as inf
 from math import nan as nan
 from math import pi as pi
 
+from . import _threadpoolctl  # Importing it registers our pool.
 from . import fft as fft
 from . import linalg as linalg
 from ._array import Array as Array
@@ -17,6 +18,7 @@ from ._indexing import *
 from ._inspection import __array_namespace_info__ as __array_namespace_info__
 from ._manipulation import *
 from ._numpy import routes as _routes  # Importing it fills in the routes.
+from ._numpy.patch import patch_numpy as patch_numpy
 from ._options import options as options
 from ._searching import *
 from ._sets import *
@@ -28,6 +30,7 @@ from .linalg import matrix_transpose as matrix_transpose
 from .linalg import tensordot as tensordot
 from .linalg import vecdot as vecdot
 
+__version__ = "0.1.0"
 __array_api_version__ = "2025.12"
 
 newaxis = None

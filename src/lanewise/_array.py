@@ -182,6 +182,8 @@ class Array:
     shape: tuple[int, ...] = _attribute("shape")
     ndim: int = _attribute("ndim")
     size: int = _attribute("size")
+    base: Any = _attribute("base")
+    flat: Any = _attribute("flat")
     flags: Any = _attribute("flags")
     strides: tuple[int, ...] = _attribute("strides")
     itemsize: int = _attribute("itemsize")
@@ -330,6 +332,9 @@ class Array:
     def __array_function__(
         self, function: Callable[..., Any], types: Collection[type], args: Any, kwargs: Any
     ) -> Any:
+        if function is np.copy and not kwargs.get("subok"):
+            # It promises a base ndarray, and scikit-learn relies on that before it calls SciPy.
+            return function(*unwrap_all(args), **{k: unwrap_all(v) for k, v in kwargs.items()})
         if not any(_is_foreign(kind, "__array_function__") for kind in types):
             # Dispatching again would never end for an Array inside, say, a deque.
             function = ROUTES.get(function) or getattr(function, "_implementation", function)

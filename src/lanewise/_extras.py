@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,9 @@ import numpy as np
 from ._array import ROUTES, Array, call_on_storage
 
 __all__ = [
-    "bincount", "cumprod", "cumsum", "diag", "dot", "einsum", "isclose", "median", "nanargmax",
-    "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin", "nanprod",
-    "nanstd", "nansum", "nanvar", "pad", "transpose",
+    "bincount", "cumprod", "cumsum", "diag", "dot", "einsum", "gradient", "isclose", "lib",
+    "median", "nanargmax", "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian",
+    "nanmin", "nanprod", "nanstd", "nansum", "nanvar", "pad", "transpose",
 ]  # fmt: skip
 
 
@@ -32,6 +33,7 @@ cumsum = _borrowed(np.cumsum)
 diag = _borrowed(np.diag)
 dot = _borrowed(np.dot)
 einsum = _borrowed(np.einsum)
+gradient = _borrowed(np.gradient)
 isclose = _borrowed(np.isclose)
 median = _borrowed(np.median)
 nanargmax = _borrowed(np.nanargmax)
@@ -48,3 +50,10 @@ nansum = _borrowed(np.nansum)
 nanvar = _borrowed(np.nanvar)
 pad = _borrowed(np.pad)
 transpose = _borrowed(np.transpose)
+
+# Where xarray's rolling windows look.
+lib = SimpleNamespace(
+    stride_tricks=SimpleNamespace(
+        sliding_window_view=_borrowed(np.lib.stride_tricks.sliding_window_view)
+    )
+)

@@ -1,6 +1,11 @@
-"""Statistical functions. Without an `axis`, a reduction covers the whole array."""
+"""Statistical functions. Without an `axis`, a reduction covers the whole array.
+
+Reductions pass any `extra` keywords on to NumPy, because xarray sends some, such as `out=None`.
+"""
 
 from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +22,10 @@ def sum(
     axis: Axes | None = None,
     dtype: DTypeLike | None = None,
     keepdims: bool = False,
+    **extra: Any,
 ) -> Array:
     """The sum. Small integer types are widened unless `dtype` is given."""
-    return wrap(storage(x).sum(axis, dtype, keepdims=keepdims))
+    return wrap(storage(x).sum(axis, dtype, keepdims=keepdims, **extra))
 
 
 def prod(
@@ -29,38 +35,59 @@ def prod(
     axis: Axes | None = None,
     dtype: DTypeLike | None = None,
     keepdims: bool = False,
+    **extra: Any,
 ) -> Array:
     """The product. Small integer types are widened unless `dtype` is given."""
-    return wrap(storage(x).prod(axis, dtype, keepdims=keepdims))
+    return wrap(storage(x).prod(axis, dtype, keepdims=keepdims, **extra))
 
 
-def max(x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def max(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, **extra: Any
+) -> Array:
     """The greatest element, or NaN if there is one."""
-    return wrap(storage(x).max(axis, keepdims=keepdims))
+    return wrap(storage(x).max(axis, keepdims=keepdims, **extra))
 
 
-def min(x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def min(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, **extra: Any
+) -> Array:
     """The least element, or NaN if there is one."""
-    return wrap(storage(x).min(axis, keepdims=keepdims))
+    return wrap(storage(x).min(axis, keepdims=keepdims, **extra))
 
 
-def mean(x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def mean(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, **extra: Any
+) -> Array:
     """The arithmetic mean."""
-    return wrap(storage(x).mean(axis, keepdims=keepdims))
+    return wrap(storage(x).mean(axis, keepdims=keepdims, **extra))
 
 
 def var(
-    x: ArrayLike, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False
+    x: ArrayLike,
+    /,
+    *,
+    axis: Axes | None = None,
+    correction: float = 0.0,
+    keepdims: bool = False,
+    **extra: Any,
 ) -> Array:
     """The variance, with divisor N − `correction`."""
-    return wrap(storage(x).var(axis, ddof=correction, keepdims=keepdims))
+    extra.setdefault("ddof", correction)
+    return wrap(storage(x).var(axis, keepdims=keepdims, **extra))
 
 
 def std(
-    x: ArrayLike, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False
+    x: ArrayLike,
+    /,
+    *,
+    axis: Axes | None = None,
+    correction: float = 0.0,
+    keepdims: bool = False,
+    **extra: Any,
 ) -> Array:
     """The standard deviation, with divisor N − `correction`."""
-    return wrap(storage(x).std(axis, ddof=correction, keepdims=keepdims))
+    extra.setdefault("ddof", correction)
+    return wrap(storage(x).std(axis, keepdims=keepdims, **extra))
 
 
 def cumulative_sum(

@@ -1,6 +1,11 @@
-"""Utility functions."""
+"""Utility functions.
+
+Reductions pass any `extra` keywords on to NumPy, because xarray sends some, such as `out=None`.
+"""
 
 from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +15,18 @@ from ._typing import Axes
 __all__ = ["all", "any", "diff"]
 
 
-def all(x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def all(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, **extra: Any
+) -> Array:
     """Whether every element is nonzero."""
-    return wrap(storage(x).all(axis, keepdims=keepdims))
+    return wrap(storage(x).all(axis, keepdims=keepdims, **extra))
 
 
-def any(x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def any(
+    x: ArrayLike, /, *, axis: Axes | None = None, keepdims: bool = False, **extra: Any
+) -> Array:
     """Whether some element is nonzero."""
-    return wrap(storage(x).any(axis, keepdims=keepdims))
+    return wrap(storage(x).any(axis, keepdims=keepdims, **extra))
 
 
 def diff(

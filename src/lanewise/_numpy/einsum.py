@@ -11,7 +11,7 @@ import numpy as np
 from .. import linalg
 from .._array import storage
 from .._typing import NDArray
-from .products import deliver
+from .products import into
 
 _LABELS = string.ascii_uppercase + string.ascii_lowercase  # As NumPy numbers them.
 
@@ -33,7 +33,7 @@ def einsum(
     if len(arrays) < 2:  # No product: NumPy's loop, which returns a view where it can.
         return np.einsum(subscripts, *arrays, out=out, dtype=dtype, order=order, casting=casting)
 
-    if isinstance(optimize, bool):
+    if optimize is None or isinstance(optimize, bool):
         # Under a memory limit the optimiser would give up on some pairs, which we form anyway.
         optimize = ("greedy", sys.maxsize)
     elif isinstance(optimize, list):
@@ -53,7 +53,7 @@ def einsum(
             other = waiting.pop()
             term = _contract(term, other, output + "".join(t.labels for t in terms + waiting))
         terms.append(term)
-    return deliver(np.asarray(_relabel(terms[0], output), order=order), out, casting)
+    return into(np.asarray(_relabel(terms[0], output), order=order), out, casting)
 
 
 def _split_arguments(operands: tuple[Any, ...]) -> tuple[str, list[NDArray]]:
@@ -78,6 +78,8 @@ def _plan(
 ) -> tuple[list[str], str, list[tuple[int, ...]]]:
     """A label for every axis of the inputs and the output, and the order of the contractions."""
     stand_ins = [np.broadcast_to(0.0, shape) for shape in shapes]
+    if optimize[0] == "einsum_path":
+        optimize = list(optimize)  # It was a tuple only to be a key of the cache.
     path = np.einsum_path(subscripts, *stand_ins, optimize=optimize)[0][1:]  # It validates, too.
 
     left, arrow, output = subscripts.partition("->")

@@ -1,4 +1,7 @@
-"""The signatures, defaults and result types of `numpy.linalg`, over `lanewise.linalg`."""
+"""The signatures, defaults and result types of `numpy.linalg`, over `lanewise.linalg`.
+
+Messages keep the phrases of NumPy's that callers are known to match.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -57,10 +60,6 @@ def cholesky(a: Any, /, *, upper: bool = False) -> Any:
 
 
 def qr(a: Any, mode: Any = "reduced") -> Any:
-    if mode not in ("reduced", "complete", "r"):
-        raise ValueError(f"qr: mode must be 'reduced', 'complete' or 'r', not {mode!r}")
-    if mode == "r":
-        return linalg.qr(_matrices("qr", a)).R
     return linalg.qr(_matrices("qr", a), mode=mode)
 
 
@@ -117,28 +116,32 @@ def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _NOT
     if rtol is _NOT_GIVEN:
         rtol = 1e-15 if rcond is None else rcond
     elif rcond is not None:
-        raise ValueError("pinv: give rcond or rtol, not both")
-    a = _matrices("pinv", a)
-    return linalg.pinv(_from_lower_triangle("pinv", a) if hermitian else a, rtol=rtol)
-
-
-def _from_lower_triangle(function: str, a: NDArray) -> NDArray:
-    lower = np.tri(_matrices(function, a, square=True).shape[-1], dtype=bool)
-    return np.where(lower, a, a.mT.conj())
+        raise ValueError("pinv: `rtol` and `rcond` can't be both set.")
+    if not hermitian:
+        return linalg.pinv(_matrices("pinv", a), rtol=rtol)
+    u, values, vh = _hermitian_svd(a)
+    reciprocals = 1 / np.where(values > _cutoff(values, rtol), values, np.inf)
+    return linalg.matmul(vh.mT.conj() * reciprocals[..., None, :], u.mT.conj())
 
 
 def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any = None) -> Any:
     if tol is not None and rtol is not None:
-        raise ValueError("matrix_rank: give tol or rtol, not both")
+        raise ValueError("matrix_rank: `tol` and `rtol` can't be both set.")
     a = storage(A)
     if a.ndim < 2:
         return int(a.any())
-    if tol is None:
-        return linalg.matrix_rank(
-            _from_lower_triangle("matrix_rank", a) if hermitian else a, rtol=rtol
-        )
+    if tol is None and not hermitian:
+        return linalg.matrix_rank(a, rtol=rtol)
     values = svd(a, compute_uv=False, hermitian=hermitian)
-    return np.count_nonzero(values > np.asarray(tol)[..., None], axis=-1)
+    cutoff = _cutoff(values, rtol) if tol is None else np.asarray(tol)[..., None]
+    return np.count_nonzero(values > cutoff, axis=-1)
+
+
+def _cutoff(values: NDArray, rtol: Any) -> Any:
+    """The size up to which the descending singular values of a square matrix count as zero."""
+    if rtol is None:
+        rtol = values.shape[-1] * np.finfo(values.dtype).eps
+    return np.asarray(rtol)[..., None] * values[..., :1]
 
 
 def cond(x: Any, p: Any = None) -> Any:
@@ -152,13 +155,16 @@ def lstsq(a: Any, b: Any, rcond: float | None = None) -> Any:
     a, b = _matrices("lstsq", a), storage(b)
     if a.ndim != 2 or b.ndim not in (1, 2) or len(a) != len(b):
         raise linalg.LinAlgError(
-            f"lstsq: expected shapes (M, N) and (M,) or (M, K), not {a.shape} and {b.shape}"
+            f"lstsq: Incompatible dimensions {a.shape} and {b.shape}; "
+            "expected (M, N) with (M,) or (M, K)"
         )
     return linalg.lstsq(a, b, rcond=rcond)
 
 
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     x = storage(x)
+    if x.dtype == np.float16:  # Our kernels answer in single precision, NumPy in half.
+        return norm(x.astype(np.float32), ord, axis, keepdims).astype(np.float16)
     if axis is None and ord is None:
         return linalg.vector_norm(x, keepdims=keepdims)
     axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(axis, x.ndim)

@@ -11,7 +11,7 @@ from .._array import storage
 from .._typing import NDArray
 
 
-def deliver(result: Any, out: NDArray | None, casting: Any = "same_kind") -> Any:
+def into(result: Any, out: NDArray | None, casting: Any = "same_kind") -> Any:
     """`result`, copied into `out` if there is one."""
     if out is None:
         return result
@@ -24,10 +24,10 @@ def deliver(result: Any, out: NDArray | None, casting: Any = "same_kind") -> Any
 def dot(a: Any, b: Any, out: NDArray | None = None) -> Any:
     a, b = storage(a), storage(b)
     if a.ndim == 0 or b.ndim == 0:
-        return deliver(a * b, out)
+        return into(a * b, out)
     if b.ndim <= 2:
-        return deliver(linalg.matmul(a, b), out)
-    return deliver(tensordot(a, b, ([-1], [-2])), out)
+        return into(linalg.matmul(a, b), out)
+    return into(tensordot(a, b, ([-1], [-2])), out)
 
 
 def inner(a: Any, b: Any, /) -> Any:
@@ -77,7 +77,7 @@ def multi_dot(arrays: Sequence[Any], *, out: NDArray | None = None) -> Any:
         split = cheapest(i, j)[1]
         return factors[i] if j == i + 1 else linalg.matmul(product(i, split), product(split, j))
 
-    return deliver(product(0, len(factors)), out)
+    return into(product(0, len(factors)), out)
 
 
 def matvec(x1: NDArray, x2: NDArray) -> Any:
@@ -120,7 +120,7 @@ def as_ufunc(product: Callable[[NDArray, NDArray], Any]) -> Callable[..., Any]:
             result = result[..., None]
         if len(axes) == 3:
             result = np.moveaxis(result, _last(axes[2]), axes[2])
-        return deliver(result, out[0], casting)
+        return into(result, out[0], casting)
 
     return ufunc
 

@@ -1,0 +1,18 @@
+"""The examples in the pages for users of other libraries run, and on our kernels."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+@pytest.mark.parametrize("page", ["array-api.md", "numpy.md", "scikit-learn.md"])
+def test_examples_run_on_our_kernels(page, on_our_kernels):
+    examples = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+    assert examples
+    names = {}
+    for example in examples:
+        with on_our_kernels():
+            exec(example, names)
