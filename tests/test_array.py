@@ -134,6 +134,13 @@ def test_elements_swap_as_they_do_in_numpy():
     assert x.tolist() == [2, 1]
 
 
+def test_parts_and_flat_views_are_writable():
+    z = xp.zeros((2, 2), dtype=xp.complex128)
+    z.imag += 1
+    z.flat[::3] += 2
+    assert_holds(z, 2 * np.eye(2) + 1j)
+
+
 def test_python_protocols():
     x, third = xp.asarray(A), xp.asarray(1 / 3)
     assert (len(x), 5 in x, 50 in x) == (3, True, False)

@@ -119,7 +119,10 @@ def _attribute(name: str) -> Any:
 
 
 def _view(name: str) -> Any:
-    return property(_unary(operator.attrgetter(name)), doc=getattr(ndarray, name).__doc__)
+    def assign(self: Array, value: ArrayLike) -> None:
+        setattr(self._array, name, unwrap_all(value))
+
+    return property(_unary(operator.attrgetter(name)), assign, doc=getattr(ndarray, name).__doc__)
 
 
 def _unary(apply: Callable[[Any], Any]) -> Callable[[Array], Array]:
