@@ -12,6 +12,7 @@ kernel_sources = files(
   'factor/lookahead.cpp',
   'factor/lu.cpp',
   'factor/qr.cpp',
+  'factor/tall_qr.cpp',
 
   'spectral/bidiagonalize.cpp',
   'spectral/decompose.cpp',
@@ -47,6 +48,7 @@ common = static_library(
   'python/invocation.cpp',
   'python/module.cpp',
   'python/package.cpp',
+  'python/result_memory.cpp',
   cpp_args: ['-isystem', numpy_headers],
   dependencies: [py.dependency(), dependency('pybind11', include_type: 'system')],
   gnu_symbol_visibility: 'inlineshidden',

@@ -44,17 +44,18 @@ void factor_panel_unblocked(const View<T>& a, const View<T>& r, const View<T>& t
 }
 
 template <class T>
-void factor_panel_recursive(const View<T>& a, const View<T>& r, const View<T>& t) {
+void factor_panel_recursive(const View<T>& a, const View<T>& r, const View<T>& t, bool wants_t) {
   const Index n = a.cols;
   if (n <= tuning::kQrBase) return factor_panel_unblocked(a, r, t);
   const Index half = round_up(n / 2, tuning::kQrBase), rest = n - half;
   const View<T> v1 = a.col_range(0, half), t1 = t.block(0, 0, half, half);
-  factor_panel_recursive(v1, r.block(0, 0, half, half), t1);
+  factor_panel_recursive(v1, r.block(0, 0, half, half), t1, true);
   BlockReflector<T>{v1, v1, t1}.apply(true, a.from(0, half));
   copy<T>(a.block(0, half, half, rest), r.block(0, half, half, rest));
   set_zero(a.block(0, half, half, rest));
   const View<T> v2 = a.from(half, half), t2 = t.from(half, half);
-  factor_panel_recursive(v2, r.from(half, half), t2);
+  factor_panel_recursive(v2, r.from(half, half), t2, wants_t);
+  if (!wants_t) return;
 
   // T₁₂ = −T₁·(V₁ᴴV₂)·T₂
   Workspace workspace;
@@ -94,16 +95,16 @@ void gather_reflectors(const Input<T>& stored, const T* tau, const BlockReflecto
 }
 
 template <class T>
-void factor_panel(const View<T>& a, const View<T>& r, const View<T>& t) {
+void factor_panel(const View<T>& a, const View<T>& r, const View<T>& t, bool wants_t) {
   set_zero(r);
   set_zero(t);
-  factor_panel_recursive(a, r, t);
+  factor_panel_recursive(a, r, t, wants_t);
 }
 
 #define LW_INSTANTIATE(T)                                                                  \
   template struct BlockReflector<T>;                                                       \
   template void gather_reflectors<T>(const Input<T>&, const T*, const BlockReflector<T>&); \
-  template void factor_panel(const View<T>&, const View<T>&, const View<T>&);
+  template void factor_panel(const View<T>&, const View<T>&, const View<T>&, bool);
 LW_FOR_EACH_SCALAR(LW_INSTANTIATE)
 
 }  // namespace lanewise

@@ -29,7 +29,8 @@ void gather_reflectors(const Input<T>& stored, const T* tau, const BlockReflecto
 
 // A = (I − VTVᴴ)·R for a panel with contiguous columns and m ≥ n, by halving the columns (Elmroth
 // and Gustavson). A becomes V. R and T are n × n, with contiguous columns; T's diagonal is τ.
+// Unless `wants_t`, T is only scratch.
 template <class T>
-void factor_panel(const View<T>& a, const View<T>& r, const View<T>& t);
+void factor_panel(const View<T>& a, const View<T>& r, const View<T>& t, bool wants_t = true);
 
 }  // namespace lanewise

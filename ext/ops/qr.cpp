@@ -1,5 +1,6 @@
 #include "factor/qr.hpp"
 
+#include "factor/tall_qr.hpp"
 #include "ops/ops.hpp"
 #include "ops/scaling.hpp"
 #include "stack/schedule.hpp"
@@ -7,35 +8,67 @@
 namespace lanewise::ops {
 namespace {
 
+// A = (QD)(DR), with the signs D that make R's diagonal non-negative.
+template <class E>
+LW_INLINE Real<E>* diagonal_signs(Workspace& workspace, const View<E>& r) {
+  using V = Real<E>;
+  V* const signs = workspace.take<V>(min(r.rows, r.cols));
+  for (Index i = 0; i < min(r.rows, r.cols); ++i) signs[i] = copysign(V(1), real(r(i, i)));
+  return signs;
+}
+
+// Stores DR / factor, from the upper triangle of `factored`.
+template <class E>
+LW_INLINE void store_r(Group<E>& group, const View<E>& factored, Real<E>* signs, Real<E> factor) {
+  const int operand = group.place().call->operand_count - 1;
+  const View<E> r = factored.row_range(0, group.rows(operand));
+  const Index n = r.cols, steps = min(r.rows, n);
+  scale(steps, unit_scale(factor), signs);
+  if (r.has_contiguous_cols()) {
+    for (Index j = 0; j < n; ++j) {
+      for (Index i = 0; i < min(j + 1, steps); ++i) r(i, j) *= signs[i];
+    }
+  } else {
+    for_columns(r.row_range(0, steps).t(),
+                [&](Index i, E* row) { scale(n - i, signs[i], row + i); });
+  }
+  keep_triangle(Triangle::kUpper, r);
+  group.store(operand, r);
+}
+
+template <class T>
+void run_tall(Group<T>& group, bool wants_q) {
+  const Input<T> a = group.original(0);
+  const View<T> q = wants_q ? group.original(1) : View<T>{nullptr, a.rows, a.cols, 0, 0};
+  const TallQr<T> tall(group.workspace, a, q);
+  Real<T>* const signs = diagonal_signs(group.workspace, tall.r);
+  if (wants_q) {
+    const View<T> d = row_major<T>(group.workspace, a.cols, a.cols);
+    set_zero(d);
+    for (Index i = 0; i < a.cols; ++i) d(i, i) = signs[i];
+    tall.multiply(d, q);
+  }
+  store_r(group, tall.r, signs, tall.scale);
+}
+
 template <class E>
 void run(Group<E>& group) {
-  using V = Real<E>;
-  const int r_operand = group.place().call->operand_count - 1;
-  const Index m = group.rows(0), n = group.cols(0), steps = min(m, n);
+  const bool wants_q = group.place().call->operand_count == 3;
+  const Index m = group.rows(0), n = group.cols(0);
+  if constexpr (ScalarElement<E>) {
+    if (group.cols(1) == n && is_tall<E>(m, n)) return run_tall(group, wants_q);
+  }
   const View<E> a = qr_storage<E>(group.workspace, m, n);
   group.load(0, a);
-  const V unscale = unit_scale(scale_into_range(a).factor);
-  const Reflectors<E> reflectors = lanewise::qr(a, group.workspace.template take<E>(steps));
-
-  // A = (QD)(DR), with the signs D that make R's diagonal non-negative.
-  V* const signs = group.workspace.template take<V>(steps);
-  for (Index i = 0; i < steps; ++i) signs[i] = copysign(V(1), real(a(i, i)));
-  if (r_operand == 2) {
+  const Real<E> factor = scale_into_range(a).factor;
+  const Reflectors<E> reflectors = lanewise::qr(a, group.workspace.template take<E>(min(m, n)));
+  Real<E>* const signs = diagonal_signs(group.workspace, a);
+  if (wants_q) {
     const View<E> q = group.result(1);
     form_q(reflectors, q, signs);
     group.store(1, q);
   }
-  const View<E> r = a.row_range(0, group.rows(r_operand));
-  if (r.has_contiguous_cols()) {
-    for (Index j = 0; j < n; ++j) {
-      for (Index i = 0; i < min(j + 1, steps); ++i) r(i, j) *= signs[i] * unscale;
-    }
-  } else {
-    for_columns(r.row_range(0, steps).t(),
-                [&](Index i, E* row) { scale(n - i, signs[i] * unscale, row + i); });
-  }
-  keep_triangle(Triangle::kUpper, r);
-  group.store(r_operand, r);
+  store_r(group, a, signs, factor);
 }
 
 }  // namespace

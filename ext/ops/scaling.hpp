@@ -2,20 +2,9 @@
 #pragma once
 
 #include "kernels/matrix.hpp"
+#include "kernels/range.hpp"
 
 namespace lanewise {
-
-// Elimination is safe this far inside the range: room for the precision, and 2²⁴ for sums and
-// growth.
-template <class E>
-inline constexpr Base<E> kRangeMargin = Base<E>(1 << 25) / kEpsilon<E>;
-
-// Zero, infinity and NaN are not extreme: no scaling helps them.
-template <class V>
-LW_INLINE Truth<V> is_extreme(V largest) {
-  return ((largest > V(0)) & (largest < V(kSmallestNormal<V> * kRangeMargin<V>))) |
-         ((largest > V(kLargest<V> / kRangeMargin<V>)) & is_finite(largest));
-}
 
 // Scales an extreme matrix, of any strides, just into the safe range, and returns the factor. It
 // stops short rather than make a normal entry subnormal, unless overflow is only 2⁸ away.

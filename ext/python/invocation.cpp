@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "python/result_memory.hpp"
+
 namespace lanewise::python {
 namespace {
 
@@ -138,7 +140,7 @@ int Invocation::output(Kind kind, std::initializer_list<Index> shape, Empty empt
                                             : type_;
   const int operand = call_.operand_count++, axes = stack_axes_ + int(shape.size());
   PyObject* const array =
-      PyArray_SimpleNew(axes, shape_, kind == Kind::kInteger ? NPY_INT64 : kTypes[type]);
+      new_result(axes, shape_, kind == Kind::kInteger ? NPY_INT64 : kTypes[type]);
   if (!array && axes <= kMaxAxes && PyErr_ExceptionMatches(PyExc_ValueError)) {
     PyErr_Format(PyExc_MemoryError, "%s: the result is too large to address", function_.name);
   }

@@ -41,4 +41,24 @@ constexpr Index reflected_columns(Index n) {
   return min(max(n / 8, 64), 192 / kParts<T>);
 }
 
+// ---- tall QR
+
+// Rows for each column from which it wins. With many columns it needs two blocks of rows to.
+constexpr Index tall_aspect(Index n) { return n < 64 ? 3 : 12; }
+
+// A block stays in L1 if it is narrow, or else in L2, but is tall enough that the stacked triangles
+// add little. An even count suits most teams.
+template <class T>
+constexpr Index row_blocks(Index m, Index n) {
+  const Index bytes = n <= 2 * kQrBase ? 40 << 10 : 500 << 10;
+  const Index blocks = m / max(bytes / (n * Index(sizeof(T))), (n < 64 ? 24 : 16) * n);
+  return m < 12 * n || m * n < 1 << 15 ? 1 : round_up(max(blocks, 1), 2);
+}
+
+// Rows of Q·X that are formed at a time: in L2, yet enough to repay packing the weights.
+template <class T>
+constexpr Index multiplied_rows(Index n) {
+  return max((128 << 10) / (n * Index(sizeof(T))), 600);
+}
+
 }  // namespace lanewise::tuning
