@@ -27,6 +27,7 @@ kernel_sources = files(
   'ops/det.cpp',
   'ops/eigh.cpp',
   'ops/inverse.cpp',
+  'ops/lstsq.cpp',
   'ops/machine.cpp',
   'ops/matmul.cpp',
   'ops/qr.cpp',

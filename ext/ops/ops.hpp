@@ -30,6 +30,7 @@ void svd(const Call&);   // A → U, Σ, Vᴴ; or A → Σ
 // The relative cutoff's data is null for the default.
 void pinv(const Call&);         // A, cutoff → A⁺
 void matrix_rank(const Call&);  // A, cutoff → rank
+void lstsq(const Call&);        // A, B, cutoff → X, squared residuals, rank, Σ
 
 void matrix_norm(const Call&);  // A → ‖A‖
 void cond(const Call&);         // A → ‖A‖·‖A⁻¹‖

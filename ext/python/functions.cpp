@@ -89,6 +89,18 @@ void matrix_rank(Invocation& call) {
   call.output(kInteger, {});
 }
 
+void lstsq(Invocation& call) {
+  const auto [m, n] = call.matrix(0);
+  const bool vector = call.ndim(1) < 2;
+  const auto [rows, cols] = vector ? Invocation::Shape{call.vector(1), 1} : call.matrix(1);
+  if (rows != m) call.refuse("as many rows in b as in a (a stack of vectors is b[..., None])");
+  call.optional_real_number(2);
+  vector ? call.output(kSame, {n}) : call.output(kSame, {n, cols});
+  call.output(kReal, {m > n ? cols : 0});
+  call.output(kInteger, {});
+  call.output(kReal, {min(m, n)});
+}
+
 void matrix_norm(Invocation& call) {
   call.matrix(0);
   call.output(kReal, {});
@@ -118,6 +130,7 @@ constexpr Function kFunctions[] = {
     {"svdvals", 1, 1, svdvals, ops::svd},
     {"pinv", 2, 1, pinv, ops::pinv},
     {"matrix_rank", 2, 1, matrix_rank, ops::matrix_rank},
+    {"lstsq", 3, 2, lstsq, ops::lstsq},
     {"matrix_norm", 1, 1, matrix_norm, ops::matrix_norm},
     {"cond", 1, 1, cond, ops::cond},
 };

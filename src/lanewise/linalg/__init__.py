@@ -17,6 +17,8 @@ from ._factorizations import inv as inv
 from ._factorizations import qr as qr
 from ._factorizations import slogdet as slogdet
 from ._factorizations import solve as solve
+from ._least_squares import LstsqResult as LstsqResult
+from ._least_squares import lstsq as lstsq
 from ._norms import cond as cond
 from ._norms import matrix_norm as matrix_norm
 from ._norms import vector_norm as vector_norm

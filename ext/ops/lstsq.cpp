@@ -1,0 +1,144 @@
+// The shortest X that minimises ‖AX − B‖, by Householder QR. With A = QR, X = R⁺QᴴB; a wide matrix
+// is factored as Aᴴ = QR, and X = Q(Rᴴ)⁺B. R has A's singular values, which tell whether R⁺ is a
+// back substitution or needs the truncated SVD.
+#include "blas/triangular.hpp"
+#include "core/exponent.hpp"
+#include "factor/qr.hpp"
+#include "ops/ops.hpp"
+#include "ops/scaling.hpp"
+#include "spectral/decompose.hpp"
+#include "stack/schedule.hpp"
+
+namespace lanewise::ops {
+namespace {
+
+enum Operands { kMatrix, kSides, kCutoff, kSolution, kResiduals, kRank, kValues };
+
+// The SVD of the upper triangle of r, which is left as it is.
+template <class E>
+Truth<E> decompose_triangle(const View<E>& r, Real<E>* values, const View<E>& u, const View<E>& v) {
+  Workspace workspace;
+  const View<E> work = column_major<E>(workspace, r.rows, r.cols);
+  copy<E>(r, work);
+  keep_triangle(Triangle::kUpper, work);
+  return singular_value_decomposition(work, values, u, v);
+}
+
+// The square problem that QR leaves: R, or Rᴴ for a wide matrix, against C.
+template <class E>
+struct ReducedProblem {
+  using V = Real<E>;
+
+  View<E> r, c;
+  bool wide;
+  V* residuals;  // squared, for each column
+
+  // Overwrites C with the solution, and stores the rank and the singular values of R / factor.
+  void solve(Group<E>& group, V factor) const {
+    const Index n = r.rows;
+    V* const values = group.workspace.template take<V>(n);
+    const View<E> none = column_major<E>(group.workspace, 0, n);
+    group.fail(!decompose_triangle(r, values, none, none), Cause::kNoConvergence);
+    const V cutoff =
+        values[0] * (group.place().data[kCutoff]
+                         ? group.template load_number<V>(kCutoff)
+                         : V(kEpsilon<E> * max(group.rows(kMatrix), group.cols(kMatrix))));
+    V rank = 0;
+    Truth<E> deficient = !(values[n - 1] > cutoff);
+    for (Index i = 0; i < n; ++i) {
+      rank += select(values[i] > cutoff, V(1), V(0));
+      deficient = deficient | is_zero(r(i, i));
+    }
+    if (any(deficient)) [[unlikely]] {
+      group.fail(deficient & !truncate(deficient, values, cutoff), Cause::kNoConvergence);
+    } else {
+      back_substitute();
+    }
+    scale(n, unit_scale(factor), values);
+    group.store(kValues, as_column(values, n));
+    group.template store_number<std::int64_t>(kRank, rank);
+  }
+
+ private:
+  void back_substitute() const {
+    solve_triangular<E>(wide ? Triangle::kLower : Triangle::kUpper, Diagonal::kStored,
+                        wide ? adjoint(r) : Factor<E>(r), c);
+  }
+
+  // C ← VΣ⁺UᴴC where `deficient` holds, with U and V exchanged for Rᴴ. Returns whether it
+  // converged.
+  __attribute__((noinline)) Truth<E> truncate(Truth<E> deficient, const V* values, V cutoff) const {
+    const Index n = r.rows;
+    Workspace workspace;
+    const View<E> u = column_major<E>(workspace, n, n), v = column_major<E>(workspace, n, n);
+    const View<E> y = column_major<E>(workspace, n, c.cols);
+    const View<E> x = column_major<E>(workspace, n, c.cols);
+    const Truth<E> converged = decompose_triangle(r, workspace.take<V>(n), u, v);
+    gemm<E>(1, adjoint(wide ? v : u), c, 0, y);
+    for (Index j = 0; j < c.cols; ++j) {
+      for (Index i = 0; i < n; ++i) {
+        const Truth<E> kept = values[i] > cutoff;
+        residuals[j] += select(kept, V(0), abs2(y(i, j)));
+        y(i, j) = select(kept, y(i, j) / values[i], E(0));
+      }
+    }
+    gemm<E>(1, wide ? u : v, y, 0, x);
+    if (!all(deficient)) back_substitute();
+    for (Index j = 0; j < c.cols; ++j) {
+      for (Index i = 0; i < n; ++i) c(i, j) = select(deficient, x(i, j), c(i, j));
+    }
+    return converged;
+  }
+};
+
+template <class E>
+void run(Group<E>& group) {
+  using V = Real<E>;
+  Workspace& workspace = group.workspace;
+  const Index m = group.rows(kMatrix), n = group.cols(kMatrix), count = group.cols(kSides);
+  const Index order = min(m, n), length = max(m, n);
+  const bool wide = m < n;
+
+  const View<E> a = qr_storage<E>(workspace, length, order);
+  group.load(kMatrix, wide ? a.t() : a);
+  if (wide) conjugate(a);
+  const Scaling<E> scaling = scale_to_unit(along_memory(a), largest_magnitude(a));
+  group.fail(!scaling.finite, Cause::kNotFinite);
+  const Reflectors<E> q = lanewise::qr(a, workspace.take<E>(order));
+
+  const View<E> c = column_major<E>(workspace, length, count);
+  V *const sizes = workspace.take<V>(count), *const residuals = workspace.take<V>(count);
+  if (count) group.load(kSides, c.row_range(0, m));
+  for (Index j = 0; j < count; ++j) {
+    sizes[j] = largest_magnitude(m, c.at(0, j));
+    scale(m, unit_scale(sizes[j]), c.at(0, j));
+    set_zero(length - m, c.at(m, j));
+  }
+
+  if (!wide) apply_q(q, true, c);
+  for (Index j = 0; j < count; ++j) residuals[j] = sum_of_squares(m - order, c.at(order, j));
+  ReducedProblem<E>{a.row_range(0, order), c.row_range(0, order), wide, residuals}.solve(
+      group, scaling.factor);
+  if (wide) apply_q(q, false, c);
+
+  for (Index j = 0; j < count; ++j) {
+    const V factor = unit_scale(sizes[j]), unscale = unit_scale(factor);
+    PowerOfTwo<V> ratio(exponent_of(scaling.factor) - exponent_of(factor));
+    ratio.first = select(is_finite(sizes[j]), ratio.first, V(kNaN<E>));
+    transform(n, c.at(0, j), [&](Chunk<E> x) { return ratio.times(x); });
+    residuals[j] = residuals[j] * unscale * unscale;
+  }
+  if (count) group.store(kSolution, c.row_range(0, n));
+  if (group.rows(kResiduals)) group.store(kResiduals, as_column(residuals, count));
+}
+
+}  // namespace
+
+void lstsq(const Call& call) {
+  const double rows = call.operands[kMatrix].rows, cols = call.operands[kMatrix].cols;
+  const double m = max(rows, cols), n = min(rows, cols);
+  const double work = n * (m * (n + 2 * call.operands[kSides].cols) + n * (2 * n + 200));
+  for_each_group(call, tuning::kSpectralLanes, work, [](auto& group) { run(group); });
+}
+
+}  // namespace lanewise::ops

@@ -1,0 +1,124 @@
+"""Least squares, and the second look at problems that seem to have lost rank."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._array import Array, unwrap_all, wrap_all
+from .._backend import native
+from .._options import settings
+from .._typing import NDArray
+from ._arguments import Operand, as_floating
+from ._spectral import relative_cutoff
+
+# Columns whose sizes are within this factor count as being in the same units.
+_SAME_UNITS = 8
+
+
+class LstsqResult(NamedTuple):
+    solution: Any
+    residuals: Any
+    rank: Any
+    singular_values: Any
+
+
+def lstsq(a: Operand, b: Operand, rcond: Any = None) -> LstsqResult:
+    """The shortest x that minimises ‖a x − b‖, with the squared residuals and a's rank and
+    singular values. Only a 1-D b is a vector.
+
+    Singular values up to `rcond` times the largest count as zero. By default, or if `rcond` is
+    negative, rank is lost only to rounding, whatever the units of the columns.
+
+    As in NumPy, `residuals` is empty unless a is tall and, if it is one matrix, has full rank.
+    """
+    if rcond is not None:
+        negative = isinstance(rcond, int | float | np.number) and rcond < 0
+        rcond = None if negative else relative_cutoff("lstsq", "rcond", rcond)
+    results = native.lstsq(a, b, rcond, 0)
+    as_array = type(results[0]) is Array
+    x, residuals, rank, values = unwrap_all(results) if as_array else results
+    order = values.shape[-1]
+    if order and (rank.min(initial=order) if rank.ndim else rank) == order:
+        return tuple.__new__(LstsqResult, results)
+
+    rank = np.asarray(rank)
+    with np.errstate(all="ignore"):
+        matrices, sides = as_floating("lstsq", a, b)
+        columns = x if sides.ndim > 1 else x[..., None]
+        sides = sides if sides.ndim > 1 else sides[:, None]
+        if not order:
+            residuals += (abs(sides) ** 2).sum(-2)[..., : residuals.shape[-1]]
+        elif rcond is None:
+            _look_again(matrices, sides, LstsqResult(columns, residuals, rank, values))
+    if not rank.ndim and 0 <= rank < order:
+        residuals = residuals[:0]
+    result = LstsqResult(x, residuals, rank[()], values)
+    return wrap_all(result) if as_array else result  # type: ignore[no-any-return]
+
+
+def _look_again(a: NDArray, b: NDArray, result: LstsqResult) -> None:
+    """Mend, in place, the answers where rank was lost to single precision or to units."""
+    x, residuals, rank, values = result
+    order = values.shape[-1]
+    doubtful = np.asarray((rank >= 0) & (rank < order))
+    wide = np.promote_types(a.dtype, np.float64)
+    was_single = a.dtype != wide and not settings().in_double
+    a, b = (
+        np.broadcast_to(y, rank.shape + y.shape[-2:])[doubtful].astype(wide, copy=False)
+        for y in (a, b)
+    )
+    found = [y[doubtful] for y in result]
+    cutoff = np.finfo(wide).eps * max(a.shape[-2:])
+    if was_single:
+        # In double, the only noise is the rounding of the entries, which is far below M·ε.
+        cutoff = np.finfo(np.float32).eps * (2 + math.sqrt(order))
+        found = list(native.lstsq(a, b, cutoff, 0))
+
+    sizes = abs(a).max(-2, keepdims=True)
+    largest = sizes.max(-1, keepdims=True)
+    sizes = np.where(sizes > 0, sizes, largest)
+    mixed = np.flatnonzero((found[2] < order) & (sizes < largest / _SAME_UNITS).any((-2, -1)))
+    if mixed.size:
+        units = np.ldexp(1.0, (np.frexp(sizes[mixed])[1] - 1).clip(-1022, None))
+        a, b = a[mixed] * (1 / units), b[mixed]
+        y, errors, ranks, _ = native.lstsq(a, b, cutoff, 0)
+        y = y * (1 / units.mT)
+        gained = ranks > found[2][mixed]
+        for kept in np.unique(ranks[gained & (ranks < a.shape[-1])]):
+            same = gained & (ranks == kept)
+            y[same] = _shortest_solution(a[same], b[same], units[same], kept, cutoff)
+        for old, new in zip(found, (y, errors, ranks), strict=False):
+            old[mixed[gained]] = new[gained]
+    x[doubtful], residuals[doubtful], rank[doubtful], values[doubtful] = found
+
+
+def _shortest_solution(a: NDArray, b: NDArray, units: NDArray, rank: int, cutoff: Any) -> Any:
+    """The shortest x that minimises ‖a (units · x) − b‖, for a stack of matrices of one rank.
+
+    The truncated SVD leaves Vᴴ(units · x) = Σ⁻¹Uᴴb. Reflections would mix columns of all sizes, so
+    Gauss–Jordan elimination with complete pivoting turns that into Wx = h, where W = [I F] is well
+    conditioned, and x = Wᴴ(WWᴴ)⁻¹h (Peters and Wilkinson).
+    """
+    u, values, vh = native.svd(a, 0)
+    w = vh[:, :rank]
+    h = native.matmul(u[..., :rank].mT.conj(), b, 0) / values[:, :rank, None]
+    # An entry this small is an exact zero, rounded: large units must not make a pivot of it.
+    noise = np.minimum(cutoff * values[:, :1, None] / values[:, rank - 1, None, None], cutoff**0.5)
+    each, pivot_units = np.arange(len(a)), np.empty((len(a), rank, 1))
+    for k in range(rank):
+        pending = w[:, k:]
+        pending[abs(pending) <= noise] = 0
+        best = (abs(pending) * units).reshape(len(a), -1).argmax(-1)
+        i, j = k + best // a.shape[-1], best % a.shape[-1]
+        pivot, pivot_units[:, k, 0] = w[each, i, j, None], units[each, 0, j]
+        multipliers = w[each, :, j]
+        multipliers[each, i] = multipliers[:, k]
+        for rows in (w, h):
+            pivot_row = rows[each, i] / pivot
+            rows[each, i] = rows[:, k]
+            rows -= multipliers[..., None] * pivot_row[:, None]
+            rows[:, k] = pivot_row
+    w = np.where(abs(w) <= noise, 0, w * (units / pivot_units))
+    gram = native.matmul(w, w.mT.conj(), 0)
+    return native.matmul(w.mT.conj(), native.solve(gram, h / pivot_units, 0), 0)
