@@ -28,7 +28,7 @@ LW_INLINE void for_columns(const View<E>& a, auto body) {
 // a or its transpose, whichever has contiguous columns, and longer ones if both do.
 template <class E>
 LW_INLINE View<E> along_memory(const View<E>& a) {
-  return a.cols > 1 && a.col_stride == 1 && (a.row_stride != 1 || a.rows == 1) ? a.t() : a;
+  return !a.has_contiguous_cols() || (a.rows == 1 && a.col_stride == 1) ? a.t() : a;
 }
 
 // to ← from, for any strides. The two must not overlap.
