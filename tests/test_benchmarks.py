@@ -13,6 +13,8 @@ from benchmarks.operations import OPERATIONS
 from benchmarks.processes import CallError, environment
 from benchmarks.selection import select
 
+pytestmark = pytest.mark.one_isa
+
 
 def cells(command):
     return select(make_parser().parse_args(command.split()))

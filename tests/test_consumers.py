@@ -14,6 +14,8 @@ from scipy.spatial.transform import Rotation
 
 import lanewise as xp
 
+pytestmark = pytest.mark.one_isa
+
 POINTS = np.random.default_rng(0).normal(size=(12, 3))
 
 

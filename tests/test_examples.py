@@ -18,6 +18,8 @@ from examples import (
     point_alignment,
 )
 
+pytestmark = pytest.mark.one_isa
+
 
 @pytest.fixture(autouse=True)
 def scipy_array_api(monkeypatch):

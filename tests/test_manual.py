@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.one_isa
+
 DOCS = Path(__file__).parents[1] / "docs"
 
 

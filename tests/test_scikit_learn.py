@@ -20,6 +20,8 @@ from sklearn.utils.estimator_checks import check_array_api_input
 
 import lanewise as xp
 
+pytestmark = pytest.mark.one_isa
+
 rng = np.random.default_rng(0)
 CLASSES = np.arange(90) % 3
 X = rng.normal(size=(90, 5)) + 2 * rng.normal(size=(3, 5))[CLASSES]

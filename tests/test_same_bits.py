@@ -1,0 +1,68 @@
+"""A result depends on neither the threads nor the other matrices of the stack."""
+
+import numpy as np
+import pytest
+from calls import CALLS
+from checks import assert_same_bits, parts
+from matrices import DTYPES, ROUTES, hard, ordinary
+
+import lanewise
+from lanewise import linalg
+
+every_call = pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+
+
+def assert_same_on_any_threads(function, *operands):
+    with lanewise.options(threads=1):
+        want = function(*operands)
+    for threads in (2, 3, 8, 64):
+        with lanewise.options(threads=threads):
+            assert_same_bits(function(*operands), want)
+
+
+@every_call
+@pytest.mark.parametrize(
+    ("shape", "dtype"),
+    [
+        ((5003, 3, 3), "float32"),
+        ((3, 67, 11, 11), "complex64"),
+        ((5, 70, 70), "float64"),
+        ((331, 331), "float32"),
+        ((139, 139), "complex128"),
+    ],
+    ids=str,
+)
+def test_threads_change_no_bit(call, shape, dtype):
+    assert_same_on_any_threads(call.function, *call.operands(ordinary(shape, dtype)))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+def test_threads_change_no_bit_of_long_reductions(dtype):
+    a = ordinary((40_003, 11), dtype)
+    for function in (
+        linalg.qr,
+        linalg.svdvals,
+        linalg.pinv,
+        linalg.matrix_norm,
+        linalg.vector_norm,
+    ):
+        assert_same_on_any_threads(function, a)
+    assert_same_on_any_threads(linalg.matmul, a.T, a)
+    assert_same_on_any_threads(linalg.matmul, a.T, a[:, 0])
+    assert_same_on_any_threads(linalg.vecdot, a.ravel(), a.ravel())
+    assert_same_on_any_threads(linalg.solve, a[:11], a[..., None])
+
+
+@every_call
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_neighbours_change_no_bit(call, dtype):
+    rng = np.random.default_rng(0)
+    for (count,), n in [route for route in ROUTES if route[0]] + [((70,), 2), ((37,), 6)]:
+        first, second = (hard(rng, count, n, n, dtype)[0] for _ in range(2))
+        first[::2] = ordinary(first[::2].shape, dtype)
+        second[1::4, -1, 0], second[3::8, 0, 0] = np.nan, np.inf
+        kept = np.arange(count) % 3 == 0
+        second[kept] = first[kept]
+        with lanewise.options(on_failure="nan"), np.errstate(all="ignore"):
+            results = [tuple(x[kept] for x in parts(call(a))) for a in (first, second)]
+        assert_same_bits(*results)
