@@ -19,12 +19,20 @@ kernel_sources = files(
   'spectral/qr_iteration.cpp',
   'spectral/tridiagonalize.cpp',
 
+  'spectral/balance.cpp',
+  'spectral/early_deflation.cpp',
+  'spectral/hessenberg.cpp',
+  'spectral/multishift.cpp',
+  'spectral/schur.cpp',
+  'spectral/schur_vectors.cpp',
+
   'stack/interleave.cpp',
   'stack/schedule.cpp',
   'stack/shared.cpp',
 
   'ops/cholesky.cpp',
   'ops/det.cpp',
+  'ops/eig.cpp',
   'ops/eigh.cpp',
   'ops/inverse.cpp',
   'ops/lstsq.cpp',

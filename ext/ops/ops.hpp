@@ -32,6 +32,8 @@ void pinv(const Call&);         // A, cutoff → A⁺
 void matrix_rank(const Call&);  // A, cutoff → rank
 void lstsq(const Call&);        // A, B, cutoff → X, squared residuals, rank, Σ
 
+void eig(const Call&);  // A → Λ, V; or A → Λ
+
 void matrix_norm(const Call&);  // A → ‖A‖
 void cond(const Call&);         // A → ‖A‖·‖A⁻¹‖
 // The cases of those two that need the singular values.

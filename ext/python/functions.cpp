@@ -64,6 +64,14 @@ void eigh(Invocation& call) {
   square_to_square(call);
 }
 
+void eigvals(Invocation& call) { call.output(kComplex, {call.square(0)}); }
+
+void eig(Invocation& call) {
+  const Index n = call.square(0);
+  call.output(kComplex, {n});
+  call.output(kComplex, {n, n});
+}
+
 void svdvals(Invocation& call) {
   const auto [m, n] = call.matrix(0);
   call.output(kReal, {min(m, n)});
@@ -126,6 +134,8 @@ constexpr Function kFunctions[] = {
     {"slogdet", 1, 1, slogdet, ops::det},
     {"eigh", 1, 1, eigh, ops::eigh},
     {"eigvalsh", 1, 1, eigvalsh, ops::eigh},
+    {"eig", 1, 1, eig, ops::eig},
+    {"eigvals", 1, 1, eigvals, ops::eig},
     {"svd", 1, 1, svd, ops::svd},
     {"svdvals", 1, 1, svdvals, ops::svd},
     {"pinv", 2, 1, pinv, ops::pinv},

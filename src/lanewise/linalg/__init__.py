@@ -8,6 +8,9 @@ from .._array import Array as _Array
 from .._backend import native as _native
 from .._options import CURRENT as _CURRENT
 from . import _arguments, _failures
+from ._eig import EigResult as EigResult
+from ._eig import eig as eig
+from ._eig import eigvals as eigvals
 from ._errors import LinAlgError as LinAlgError
 from ._factorizations import QRResult as QRResult
 from ._factorizations import SlogdetResult as SlogdetResult

@@ -1,0 +1,35 @@
+// H = ZTZᴴ for Hessenberg H, by the QR iteration. T is as schur_blocks.hpp describes.
+#pragma once
+
+#include "spectral/balance.hpp"
+#include "spectral/schur_blocks.hpp"
+
+namespace lanewise {
+
+// H is finite, has a norm near 1 and is overwritten with T. Z is multiplied by the Schur vectors.
+// If Z has no rows, only T's diagonal blocks are computed. Both have contiguous columns.
+template <class T>
+struct Schur {
+  View<T> h, z;
+
+  // Returns whether it converged.
+  bool iterate() const;
+
+  // ---- its steps, each on an unreduced diagonal block
+
+  // Looks for converged eigenvalues in the last `window` rows of the block, and splits them off.
+  // Returns how many, and leaves the window's others in `shifts`, with their number in `pairs`.
+  Index deflate_early(Range block, Index window, EigenvaluePair<T>* shifts, Index& pairs) const;
+
+  // One QR step with all these shifts.
+  void multishift_sweep(Range block, const EigenvaluePair<T>* shifts, Index pairs) const;
+
+  // H(window, window) has been replaced by UᴴHU; this updates the rest of H, and Z. U is zero more
+  // than `band` places from its diagonal.
+  void update_around(Range block, Range window, const View<T>& u, Index band) const;
+
+  // The rows and columns of H that a step on the block must keep up to date.
+  Range reach(Range block) const { return z.empty() ? block : Range{0, h.rows}; }
+};
+
+}  // namespace lanewise
