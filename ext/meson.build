@@ -4,7 +4,10 @@
 kernel_sources = files(
   'kernels/matrix.cpp',
 
+  'blas/dot_tiles.cpp',
   'blas/gemm.cpp',
+  'blas/outer_tiles.cpp',
+  'blas/product.cpp',
   'blas/triangular.cpp',
 
   'factor/block_reflector.cpp',

@@ -62,5 +62,7 @@ void copy_triangle(Triangle triangle, const Input<T>& source, const View<T>& tar
   template void copy_on_this_thread<T>(const Input<T>&, const View<T>&); \
   template void copy_triangle<T>(Triangle, const Input<T>&, const View<T>&);
 LW_FOR_EACH_SCALAR(LW_INSTANTIATE)
+LW_INSTANTIATE(std::uint32_t)
+LW_INSTANTIATE(std::uint64_t)
 
 }  // namespace lanewise

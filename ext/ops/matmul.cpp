@@ -1,4 +1,4 @@
-#include "blas/gemm.hpp"
+#include "blas/product.hpp"
 #include "ops/ops.hpp"
 #include "stack/schedule.hpp"
 
@@ -9,7 +9,7 @@ void matmul(const Call& call) {
     const Operand &a = call.operands[0], &b = call.operands[1];
     for_each_place(call, 1, kFlops<T> * a.rows * a.cols * b.cols, [](const Place& place) {
       const Group<T> group(place);
-      gemm<T>(1, group.original(0), group.original(1), 0, group.original(2));
+      multiply<T>(1, group.original(0), group.original(1), 0, group.original(2));
     });
   });
 }

@@ -28,5 +28,58 @@ inline constexpr Index kLeastTaskRows = 48;
 // The longest that a task may run, about 20 ms, so that Ctrl-C and idle threads are not kept
 // waiting.
 inline constexpr double kMostTaskFlops = 2e9;
+// Rows of B that are packed together: as many streams as the hardware prefetches.
+inline constexpr Index kPackedBand = 16;
+// From this many tasks with the same columns, B is packed once for all of them.
+inline constexpr Index kSharersOfPanels = 4;
+// A shallower tile is over before a prefetch arrives.
+inline constexpr Index kPrefetchedDepth = 16;
+
+// ---- routes by shape
+
+// The tile of dot products fills three quarters of the registers; a complex sum takes two.
+template <class T>
+inline constexpr int kDotRows = 6 / kParts<T>;
+inline constexpr int kDotCols = native::kRegisters / 8;
+
+// Whether dot products beat outer products, when C's shorter side is `side`. They end in a sum
+// across lanes, which a long depth must repay, but they need no packing and leave no lane idle.
+template <class T>
+bool prefers_dots(Index side, Index depth) {
+  return side <= 32 / kParts<T> && depth >= max(side * kChunk<T>, 12) / 2;
+}
+// With no more columns than this, it pays to copy B so that dot products can run.
+template <class T>
+inline constexpr Index kCopiedForDots = max(kChunk<T> / 2, 1);
+// Bytes of the narrow operand in one slice of dot products: it stays in L1.
+inline constexpr Index kDotSliceBytes = 24 << 10;
+
+// Up to this many rows, B is used too little to repay packing, and is streamed.
+template <class T>
+inline constexpr Index kStreamedRows = 32 / kParts<T>;
+// The rows of B that are streamed together. More of them spare passes over C, but overwhelm the
+// hardware's prefetcher.
+inline Index streamed_depth(Index rows) { return rows <= 2 ? 8 : rows <= 6 ? 16 : 32; }
+// Bytes of each such row in one task: long enough for the prefetcher, with C still in L2.
+inline constexpr Index kStreamedBytes = 8 << 10;
+
+// The parts into which a long depth is split, so that a small C can keep many threads busy. A part
+// must repay its hand-off, and the adding of its result.
+template <class T>
+Index depth_parts(Index m, Index n, Index k) {
+  const Index least = max(4 * max(m, n), max((128 << 10) / ((m + n) * Index(sizeof(T))), 256));
+  const Index most = min(k / least, min((8 << 20) / (m * n * Index(sizeof(T))), 128));
+  return most < 2 ? 1 : Index(std::bit_floor(std::uint64_t(most)));
+}
+
+// From this order, computing half of a symmetric product repays the mirroring.
+inline constexpr Index kSymmetricOrder = 16, kSymmetricDepth = 32;
+
+// ---- stacks
+
+// Up to this many bytes in A, B and C, products go tile by tile through a batch of matrices.
+inline constexpr Index kSmallProductBytes = 24 << 10;
+// A batch stays in L1 until its last tile.
+inline constexpr Index kBatchBytes = 16 << 10;
 
 }  // namespace lanewise::tuning

@@ -1,0 +1,27 @@
+// Products by the route that suits their shape.
+#pragma once
+
+#include "blas/blocked.hpp"
+
+namespace lanewise {
+
+// C ← αAB + βC, as gemm, but much faster where a side is short. How an entry is rounded depends on
+// the shapes and strides, though never on the threads.
+template <class T>
+void multiply(const Product<T>& p, Extras<T> extras = {});
+
+template <ScalarElement T>
+LW_INLINE void multiply(Coefficient<T> alpha, const Factor<T>& a, const Factor<T>& b,
+                        Coefficient<T> beta, const View<T>& c) {
+  multiply<T>({alpha, a, b, beta, c});
+}
+
+// Whether multiply_small takes such a product.
+template <class T>
+bool is_small(const Product<T>& p);
+
+// A run of small products, on this thread.
+template <class T>
+void multiply_small(const Product<T>& first, const Run& run);
+
+}  // namespace lanewise

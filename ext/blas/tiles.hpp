@@ -1,0 +1,68 @@
+// The leaves of every product: C ← αAB + βC for one block that is summed in registers, repeated at
+// regular steps. The steps may lead along a row of C, down a column, or through a stack.
+#pragma once
+
+#include "blas/gemm.hpp"
+#include "kernels/tile.hpp"
+
+namespace lanewise {
+
+// The types in which products are summed. Unsigned sums wrap, so they serve signed integers too.
+#define LW_FOR_EACH_SUM(X) LW_FOR_EACH_SCALAR(X) X(std::uint32_t) X(std::uint64_t)
+
+// `count` products, and the entries from each one's A, B and C to the next's.
+struct Run {
+  Index count = 1, a = 0, b = 0, c = 0;
+};
+
+// C ← αAB + βC.
+template <class T>
+struct Product {
+  T alpha;
+  Conjugable<T> a, b;
+  T beta;
+  View<T> c;
+
+  LW_INLINE Index depth() const { return a.cols; }
+  LW_INLINE double flops() const { return kFlops<T> * c.rows * c.cols * depth(); }
+
+  LW_INLINE Product t() const { return {alpha, b.t(), a.t(), beta, c.t()}; }
+  LW_INLINE Product block(Index i, Index j, Index rows, Index cols) const {
+    return {alpha, a.block(i, 0, rows, a.cols), b.block(0, j, b.rows, cols), beta,
+            c.block(i, j, rows, cols)};
+  }
+  // Some of the terms of each sum. Only the first slice scales C; the later ones add to it.
+  LW_INLINE Product slice(Index start, Index terms) const {
+    return {alpha, a.block(0, start, a.rows, terms), b.block(start, 0, terms, b.cols),
+            start == 0 ? beta : T(1), c};
+  }
+  // Product number `index` of a run.
+  LW_INLINE Product along(const Run& run, Index index) const {
+    Product p = *this;
+    p.a.data += index * run.a, p.b.data += index * run.b, p.c.data += index * run.c;
+    return p;
+  }
+};
+
+// Sums outer products, for at most kTileRows × kTileCols entries. B and C have contiguous rows.
+template <class T>
+void outer_tiles(const Product<T>& first, const Run& run);
+
+// Sums along the lanes, for at most kDotRows × kDotCols entries. A has contiguous rows and B
+// contiguous columns.
+template <class T>
+void dot_tiles(const Product<T>& first, const Run& run);
+
+// A real coefficient is applied as one: 0·∞ in a complex product would spread NaN.
+template <class T>
+LW_INLINE T times(T coefficient, T x) {
+  return imag(coefficient) == 0 ? x * real(coefficient) : x * coefficient;
+}
+
+LW_INLINE void prefetch(const void* start, Index bytes) {
+  for (Index b = 0; b < bytes; b += 64) {
+    __builtin_prefetch(static_cast<const char*>(start) + b, 0, 2);
+  }
+}
+
+}  // namespace lanewise
