@@ -1,18 +1,26 @@
 #include "factor/cholesky.hpp"
 
+#include "blas/triangular.hpp"
 #include "core/tuning/factor.hpp"
 #include "factor/lookahead.hpp"
 #include "kernels/matrix.hpp"
+#include "kernels/matvec.hpp"
 
 namespace lanewise {
 namespace {
 
-// L₂₁ = A₂₁·L₁₁⁻ᴴ, for a panel whose top square is factored.
+// Left-looking, on contiguous columns: each column takes in all the earlier ones and is scaled by
+// the root of its pivot.
 template <class E>
-void finish_panel(const View<E>& panel) {
-  const Index w = panel.cols;
-  solve_triangular<E>(Triangle::kLower, Diagonal::kStored, conjugated(panel.row_range(0, w)),
-                      panel.from(w, 0).t());
+LW_INLINE void cholesky_unblocked(const View<E> a) {
+  for (Index j = 0; j < a.cols; ++j) {
+    const Index length = a.rows - j;
+    E* column = a.at(j, j);
+    add_columns<E>(a.block(j, 0, length, j), [&](Index k) { return -conj(a(j, k)); }, column);
+    const Real<E> root = sqrt(real(column[0]));
+    scale(length - 1, Real<E>(1) / root, column + 1);
+    column[0] = root;
+  }
 }
 
 // The lower trapezium of C loses L·Lᴴ.
@@ -21,15 +29,15 @@ void subtract_square(const View<E>& l, const View<E>& c) {
   gemm_triangle<E>(Triangle::kLower, -1, l, adjoint(l.row_range(0, c.cols)), 1, c);
 }
 
+// The same by blocks of columns, which take in the earlier ones through GEMM.
 template <class E>
-void cholesky_recursive(const View<E>& a) {
-  const Index n = a.cols;
-  if (n <= tuning::kCholeskyBase<E>) return cholesky_unblocked(a);
-  const Index half = round_up(n / 2, LaneElement<E> ? 4 : 16);
-  cholesky_recursive(a.block(0, 0, half, half));
-  finish_panel(a.col_range(0, half));
-  subtract_square(a.block(half, 0, n - half, half), a.from(half, half));
-  cholesky_recursive(a.from(half, half));
+void cholesky_left_looking(const View<E>& a) {
+  const Index n = a.cols, width = n < 2 * tuning::kCholeskyBase<E> ? n : tuning::kCholeskyBase<E>;
+  for (Index j = 0; j < n; j += width) {
+    const View<E> block = a.block(j, j, n - j, min(width, n - j));
+    if (j > 0) subtract_square(a.block(j, 0, n - j, j), block);
+    cholesky_unblocked(block);
+  }
 }
 
 // Right-looking by panels.
@@ -44,9 +52,11 @@ void cholesky_panelled(const View<T>& a) {
     Workspace workspace;
     const View<T> work = column_major<T>(workspace, square.rows, square.cols);
     copy_triangle<T>(Triangle::kLower, square, work);
-    cholesky_recursive(work);
+    cholesky_left_looking(work);
     copy_triangle<T>(Triangle::kLower, work, square);
-    finish_panel(panel);
+    // L₂₁ = A₂₁·L₁₁⁻ᴴ
+    solve_triangular<T>(Triangle::kLower, Diagonal::kStored, conjugated(square),
+                        panel.from(square.rows, 0).t());
   };
   factor_with_lookahead(panels, panels, team_for(kFlops<T> * n * n * n / 6), factor,
                         [&](Index k, Index j) { subtract_square(below(j, k), below(j, j)); });
@@ -59,7 +69,7 @@ void cholesky(const View<E>& a) {
   if constexpr (ScalarElement<E>) {
     if (!a.has_contiguous_cols()) return cholesky_panelled(a);
   }
-  cholesky_recursive(a);
+  cholesky_left_looking(a);
 }
 
 #define LW_INSTANTIATE(E) template void cholesky(const View<E>&);

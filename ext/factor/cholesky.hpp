@@ -1,24 +1,9 @@
 // A = LLᴴ for Hermitian positive definite A.
 #pragma once
 
-#include "blas/triangular.hpp"
-#include "kernels/matvec.hpp"
+#include "core/view.hpp"
 
 namespace lanewise {
-
-// Left-looking, on contiguous columns: each column takes in all the earlier ones and is scaled by
-// the root of its pivot.
-template <class E>
-LW_INLINE void cholesky_unblocked(const View<E>& a) {
-  for (Index j = 0; j < a.cols; ++j) {
-    const Index length = a.rows - j;
-    E* column = a.at(j, j);
-    add_columns<E>(a.block(j, 0, length, j), [&](Index k) { return -conj(a(j, k)); }, column);
-    const Real<E> root = sqrt(real(column[0]));
-    scale(length - 1, Real<E>(1) / root, column + 1);
-    column[0] = root;
-  }
-}
 
 // Overwrites the lower triangle with L, and leaves the rest undefined. A has contiguous columns or,
 // for scalars, contiguous rows.

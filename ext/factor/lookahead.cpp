@@ -16,18 +16,24 @@ void factor_with_lookahead(Index panels, Index blocks, int team, FunctionRef<voi
   factor(0);
   factored = 1;
 
-  const auto work = [&](Index) {
+  team = int(max(min(team, blocks - 1), 1));
+  const auto work = [&](Index self) {
     for (;; checkpoint()) {
+      // A thread prefers its own blocks, which are in its cache; among them the next panel, and
+      // then the one that is furthest behind.
       const Index ready = factored;
-      Index block = -1, applied = ready;
+      Index block = -1, applied = 0, best = 0;
       bool finished = ready == panels;
       for (Index j = ready; j < blocks; ++j) {
         const Index seen = state[j];
-        finished &= seen == 2 * panels || seen == 2 * panels - 1;
-        if (seen % 2 == 1 || seen / 2 >= applied) continue;
-        block = j;  // the one that is furthest behind, unless it is the next panel
+        finished &= seen >= 2 * panels - 1;
+        if (seen % 2 == 1 || seen / 2 >= ready) continue;
+        const Index urgency = j == ready && j < panels ? panels + 1 : ready - seen / 2;
+        const Index rank = urgency + (j % team == self ? panels + 1 : 0);
+        if (rank <= best) continue;
+        best = rank;
+        block = j;
         applied = seen / 2;
-        if (j == ready && j < panels) break;
       }
       if (finished) return;
       Index idle = 2 * applied;
@@ -44,7 +50,6 @@ void factor_with_lookahead(Index panels, Index blocks, int team, FunctionRef<voi
       }
     }
   };
-  team = int(max(min(team, blocks - 1), 1));
   parallel_for(team, team, work);
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 // Right-looking elimination within columns first … last − 1. Rows are swapped across all of A.
 template <class E>
-LW_INLINE void lu_unblocked(const View<E>& a, Position<E>* pivots, Index first, Index last) {
+void lu_unblocked(const View<E> a, Position<E>* pivots, Index first, Index last) {
   for (Index k = first; k < last; ++k) {
     const Index below = a.rows - k - 1;
     pivots[k] = position<E>(k);
@@ -26,6 +26,23 @@ LW_INLINE void lu_unblocked(const View<E>& a, Position<E>* pivots, Index first, 
   }
 }
 
+// The same for any layout: columns that are not contiguous are eliminated in a copy.
+template <class E>
+LW_INLINE void lu_base(const View<E>& a, Position<E>* pivots, Index first, Index last) {
+  if constexpr (ScalarElement<E>) {
+    if (!a.has_contiguous_cols()) {
+      Workspace workspace;
+      const View<E> panel = a.block(first, first, a.rows - first, last - first);
+      const View<E> work = column_major<E>(workspace, panel.rows, panel.cols);
+      copy<E>(panel, work);
+      lu_unblocked(work, pivots + first, 0, work.cols);
+      for (Index k = first; k < last; ++k) swap_rows(a, k, pivots[k] += first);
+      return copy<E>(work, panel);
+    }
+  }
+  lu_unblocked(a, pivots, first, last);
+}
+
 // U₁₂ = L₁₁⁻¹A₁₂ and A₂₂ ← A₂₂ − L₂₁U₁₂, for a factored panel and columns beside it.
 template <class E>
 void eliminate(const View<E>& panel, const View<E>& beside) {
@@ -38,9 +55,9 @@ void eliminate(const View<E>& panel, const View<E>& beside) {
 template <class E>
 void lu_recursive(const View<E>& a, Position<E>* pivots, Index first, Index last) {
   const Index height = a.rows - first, width = last - first;
-  if (width <= tuning::kLuBase<E> ||
-      (ScalarElement<E> && height * width <= tuning::kUnblockedLu<E>)) {
-    return lu_unblocked(a, pivots, first, last);
+  if (width <= tuning::kLuBase<E> || height * width <= tuning::kUnblockedLu<E> / 2 ||
+      a.rows * a.cols <= tuning::kUnblockedLu<E>) {
+    return lu_base(a, pivots, first, last);
   }
   const Index middle = first + round_up(width / 2, tuning::kLuBase<E>);
   lu_recursive(a, pivots, first, middle);
@@ -49,8 +66,7 @@ void lu_recursive(const View<E>& a, Position<E>* pivots, Index first, Index last
   lu_recursive(a, pivots, middle, last);
 }
 
-// Right-looking by panels on contiguous rows, where interchanges are cheap. Each panel is factored
-// in a column-major copy, where the pivot search is.
+// Right-looking by panels, on contiguous rows.
 template <class T>
 void lu_panelled(const View<T>& a, Index* pivots) {
   const Index m = a.rows, n = a.cols, steps = min(m, n), width = tuning::panel_width<T>(steps);
@@ -64,11 +80,7 @@ void lu_panelled(const View<T>& a, Index* pivots) {
     eliminate(panel(k), block.from(k * width, 0));
   };
   const auto factor = [&](Index k) {
-    Workspace workspace;
-    const View<T> work = column_major<T>(workspace, panel(k).rows, panel(k).cols);
-    copy<T>(panel(k), work);
-    lu_recursive(work, pivots + k * width, 0, work.cols);
-    copy<T>(work, panel(k));
+    lu_recursive(panel(k), pivots + k * width, 0, panel(k).cols);
     for (Index i = k * width; i < end(k); ++i) pivots[i] += k * width;
   };
   const Index panels = ceil_div(steps, width);
@@ -85,7 +97,7 @@ void lu(const View<E>& a, Position<E>* pivots) {
   const Index steps = min(a.rows, a.cols);
   const View<E> left = a.col_range(0, steps), right = a.from(0, steps);
   if constexpr (ScalarElement<E>) {
-    if (!a.has_contiguous_cols()) {
+    if (steps >= tuning::kPanelledOrder<E>) {
       lu_panelled(left, pivots);
       if (right.empty()) return;
       swap_rows(right, pivots, 0, steps);

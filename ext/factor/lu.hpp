@@ -7,11 +7,12 @@
 
 namespace lanewise {
 
-// A work matrix laid out as lu likes it.
+// A work matrix laid out as lu likes it: contiguous columns for the pivot search, until blocking
+// pays; then contiguous rows for the interchanges.
 template <class E>
 LW_INLINE View<E> lu_storage(Workspace& workspace, Index rows, Index cols) {
-  const bool panelled = ScalarElement<E> && min(rows, cols) >= tuning::kPanelledOrder<E>;
-  return panelled ? row_major<E>(workspace, rows, cols) : column_major<E>(workspace, rows, cols);
+  const bool blocked = ScalarElement<E> && rows * cols > tuning::kUnblockedLu<E>;
+  return blocked ? row_major<E>(workspace, rows, cols) : column_major<E>(workspace, rows, cols);
 }
 
 // Overwrites A, of any shape, with U and, below the diagonal, the unit lower triangular L. There

@@ -6,24 +6,34 @@
 
 namespace lanewise {
 
+// Each lane has its own pivot, so row k meets, under a mask, every row that some lane chose. This
+// does so for the `count` < 64 rows from `first` on, which are listed as bits.
+template <LaneElement E>
+LW_INLINE void swap_lane_rows(const View<E> b, Index k, Position<E> row, Index first, Index count) {
+  const std::uint64_t every = (std::uint64_t(1) << count) - 1;
+  std::uint64_t chosen = count <= kLanes<E> ? every : 0;
+  for (int l = 0; l < kLanes<E> && count > kLanes<E>; ++l) {
+    chosen |= every & std::uint64_t(1) << ((Index(lane(row, l)) - first) & 63);
+  }
+  for_groups<tuning::kColumnsAtOnce<E>>(b.cols, [&](Index j, auto size) LW_INLINE_LAMBDA {
+    E leaving[size], arriving[size];
+    LW_UNROLL for (int c = 0; c < size.value; ++c) leaving[c] = arriving[c] = b(k, j + c);
+    for (std::uint64_t rest = chosen; rest; rest &= rest - 1) {
+      const Index i = first + std::countr_zero(rest);
+      const Truth<E> mask = row == position<E>(i);
+      LW_UNROLL for (int c = 0; c < size.value; ++c) {
+        arriving[c] = select(mask, b(i, j + c), arriving[c]);
+        b(i, j + c) = select(mask, leaving[c], b(i, j + c));
+      }
+    }
+    LW_UNROLL for (int c = 0; c < size.value; ++c) b(k, j + c) = arriving[c];
+  });
+}
+
 template <class E>
 LW_INLINE void swap_rows(const View<E>& a, Index k, const Position<E>& pivot) {
   if constexpr (LaneElement<E>) {
-    // Each lane has its own pivot, so row k meets, under a mask, every row that some lane chose.
-    const auto meet = [&](Index i) LW_INLINE_LAMBDA {
-      const Truth<E> chosen = pivot == position<E>(i);
-      E *x = a.at(k, 0), *y = a.at(i, 0);
-      for (Index j = a.cols; j > 0; --j, x += a.col_stride, y += a.col_stride) {
-        swap_where(chosen, *x, *y);
-      }
-    };
-    if (a.rows - k <= kLanes<E> || a.rows - k > 64) {
-      for (Index i = k + 1; i < a.rows; ++i) meet(i);
-    } else {
-      std::uint64_t rows = 0;
-      for (int l = 0; l < kLanes<E>; ++l) rows |= std::uint64_t(1) << (int(lane(pivot, l)) - k);
-      for (rows &= ~std::uint64_t(1); rows; rows &= rows - 1) meet(k + std::countr_zero(rows));
-    }
+    for (Index i = k + 1; i < a.rows; i += 63) swap_lane_rows(a, k, pivot, i, min(63, a.rows - i));
   } else if (a.col_stride == 1 && a.cols > 1) {
     swap(a.cols, a.at(k, 0), a.at(pivot, 0));
   } else {

@@ -48,7 +48,7 @@ void qr_panelled(const View<T>& a, T* tau) {
     if (v.data != panel.data) copy<T>(v, panel);
   };
   factor_with_lookahead(panels, panels + ceil_div(n - steps, width),
-                        team_for(kFlops<T> * m * n * steps / 2), factor,
+                        team_for(kFlops<T> * m * n * steps / 4), factor,
                         [&](Index k, Index j) { blocks[k].apply(true, below(k, j)); });
   for (Index k = 0; k < panels; ++k) {
     for (Index j = 0; j < r[k].cols; ++j) {

@@ -10,6 +10,9 @@ void copy_on_this_thread(const Input<T>& source, const View<T>& target) {
   const Input<T> from = transposed ? source.t() : source;
   const View<T> to = transposed ? target.t() : target;
   if (to.has_contiguous_cols() && from.has_contiguous_cols()) {
+    if (to.col_stride == to.rows && from.col_stride == to.rows) {
+      return copy(to.rows * to.cols, from.data, to.data);
+    }
     for (Index j = 0; j < to.cols; ++j) copy(to.rows, from.at(0, j), to.at(0, j));
   } else if (to.has_contiguous_cols() && from.col_stride == 1 && to.cols > 1 &&
              to.rows * to.cols > 2 * kChunk<T>) {

@@ -32,11 +32,12 @@ LW_INLINE void transpose_block(const T* from, Index from_stride, T* to, Index to
   constexpr int kSide = kChunk<T>;
   native::Register<R> block[kSide];
   if (rows == kSide && cols == kSide) {
-    LW_UNROLL for (int i = 0; i < kSide; ++i) {
-      block[i] = native::load(as_reals(from + i * from_stride));
+    LW_UNROLL for (int i = 0; i < kSide; ++i, from += from_stride) {
+      block[i] = native::load(as_reals(from));
     }
     transpose<kParts<T>, R>(block);
-    LW_UNROLL for (int j = 0; j < kSide; ++j) native::store(as_reals(to + j * to_stride), block[j]);
+    LW_UNROLL for (int j = 0; j < kSide; ++j, to += to_stride)
+        native::store(as_reals(to), block[j]);
     return;
   }
   LW_UNROLL for (int i = 0; i < kSide; ++i) {

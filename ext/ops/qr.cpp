@@ -1,5 +1,6 @@
 #include "factor/qr.hpp"
 
+#include "blas/gemm.hpp"
 #include "factor/tall_qr.hpp"
 #include "ops/ops.hpp"
 #include "ops/scaling.hpp"
@@ -33,7 +34,7 @@ LW_INLINE void store_r(Group<E>& group, const View<E>& factored, Real<E>* signs,
                 [&](Index i, E* row) { scale(n - i, signs[i], row + i); });
   }
   keep_triangle(Triangle::kUpper, r);
-  group.store(operand, r);
+  group.store(operand, group.original(operand).col_range(0, n), r);
 }
 
 template <class T>
@@ -58,15 +59,21 @@ void run(Group<E>& group) {
   if constexpr (ScalarElement<E>) {
     if (group.cols(1) == n && is_tall<E>(m, n)) return run_tall(group, wants_q);
   }
-  const View<E> a = qr_storage<E>(group.workspace, m, n);
-  group.load(0, a);
+  // Beyond the leading square of a wide matrix, R is one product, from input to output.
+  const Index factored = ScalarElement<E> && n >= 2 * m ? m : n;
+  const View<E> a = qr_storage<E>(group.workspace, m, factored);
+  group.load(0, group.original(0).col_range(0, factored), a);
   const Real<E> factor = scale_into_range(a).factor;
   const Reflectors<E> reflectors = lanewise::qr(a, group.workspace.template take<E>(min(m, n)));
   Real<E>* const signs = diagonal_signs(group.workspace, a);
-  if (wants_q) {
-    const View<E> q = group.result(1);
+  if (wants_q || factored < n) {
+    const View<E> q = wants_q ? group.result(1) : qr_storage<E>(group.workspace, m, m);
     form_q(reflectors, q, signs);
-    group.store(1, q);
+    if (wants_q) group.store(1, q);
+    if constexpr (ScalarElement<E>) {
+      gemm<E>(1, adjoint(q), group.original(0).from(0, factored), 0,
+              group.original(wants_q ? 2 : 1).from(0, factored));
+    }
   }
   store_r(group, a, signs, factor);
 }

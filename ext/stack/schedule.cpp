@@ -54,7 +54,8 @@ void for_each_place(const Call& call, int lanes, double flops,
   int team = team_for(group_flops * groups);
   if (flops > tuning::kThreadedMatrixFlops && groups < 4 * team && groups % team != 0) team = 1;
   const Index most = max(Index(tuning::kStackTaskFlops / group_flops), 1);
-  parallel_parts(groups, min(most, ceil_div(groups, 4 * team)), team, run_groups);
+  parallel_parts(groups, team > 1 ? min(most, ceil_div(groups, 16 * team)) : most, team,
+                 run_groups);
 }
 
 }  // namespace lanewise

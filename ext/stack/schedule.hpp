@@ -41,14 +41,15 @@ void for_each_group(const Call& call, tuning::LaneLimits limits, double multiply
         operation(group);
       });
     };
-    const auto within = [&](double order) { return entries <= order * order; };
     // Lanes left empty must not cost more than the others gain, and the gain falls with the order.
-    const double filled = min(double(run) / kLanes<Lanes<T>>, 1.0);
-    const double least =
-        min(run > 1 ? tuning::kAlwaysLanes : tuning::kLoneLane, double(limits.most));
-    if (within(limits.wide) && run >= 2 * kLanes<WideLanes<T>>) {
+    // Two groups count as full, since one leaves a second thread idle.
+    const double filled = min(double(run) / (2 * kLanes<Lanes<T>>), 1.0);
+    const double order =
+        min(run == 1 ? tuning::kLoneLane : max(limits.most * filled, tuning::kAlwaysLanes),
+            double(limits.most));
+    if (entries <= limits.wide * limits.wide && run >= 2 * kLanes<WideLanes<T>>) {
       use(std::type_identity<WideLanes<T>>());
-    } else if (within(max(run > 1 ? limits.most * filled : 0, least))) {
+    } else if (entries <= order * order * kParts<T>) {
       use(std::type_identity<Lanes<T>>());
     } else {
       use(std::type_identity<T>());

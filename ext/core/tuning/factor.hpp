@@ -13,13 +13,11 @@ inline constexpr Index kNarrowSolveBase = 24;
 
 // The widest block that a recursion leaves to the unblocked algorithm.
 template <class E>
-inline constexpr Index kCholeskyBase = LaneElement<E> ? 16 : 32;
+inline constexpr Index kCholeskyBase = LaneElement<E> ? 8 / kParts<E> : 24 / kParts<E>;
 template <class E>
-inline constexpr Index kLuBase = LaneElement<E> ? 4 : 8;
+inline constexpr Index kLuBase = LaneElement<E> ? 4 : 16 / kParts<E>;
 inline constexpr Index kQrBase = 8;
 // Up to this many entries, the matrix is in L1 and blocking only adds calls.
-template <class T>
-inline constexpr Index kUnblockedLu = 40 * 40 / kParts<T>;
 template <class T>
 inline constexpr Index kUnblockedQr = 56 * 56 / kParts<T>;
 

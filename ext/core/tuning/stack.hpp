@@ -5,12 +5,13 @@
 
 namespace lanewise::tuning {
 
-// The orders up to which an operation uses wide lanes, and lanes at all.
+// The orders up to which an operation uses wide lanes, and lanes at all. At the second, a group
+// fills a good part of L2 and is still about 1.4 times as fast as one matrix at a time.
 struct LaneLimits {
   Index wide, most;
 };
-inline constexpr LaneLimits kCholeskyLanes{8, 40}, kLuLanes{6, 40}, kQrLanes{6, 32},
-    kSpectralLanes{12, 48}, kValuesLanes{20, 64}, kNormLanes{4, 16};
+inline constexpr LaneLimits kCholeskyLanes{14, 72}, kLuLanes{14, 64}, kQrLanes{12, 64},
+    kSpectralLanes{10, 64}, kValuesLanes{32, 80}, kNormLanes{4, 16};
 // Up to these orders lanes win with two matrices, and with one.
 inline constexpr double kAlwaysLanes = 8, kLoneLane = 4;
 
