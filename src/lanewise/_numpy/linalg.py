@@ -158,7 +158,9 @@ def lstsq(a: Any, b: Any, rcond: float | None = None) -> Any:
             f"lstsq: Incompatible dimensions {a.shape} and {b.shape}; "
             "expected (M, N) with (M,) or (M, K)"
         )
-    return linalg.lstsq(a, b, rcond=rcond)
+    if rcond is not None and rcond < 0:  # To NumPy, the unit roundoff of double precision.
+        rcond = 2.0**-53
+    return tuple(linalg.lstsq(a, b, rcond=rcond))
 
 
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
