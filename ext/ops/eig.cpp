@@ -7,7 +7,7 @@
 #include "spectral/hessenberg.hpp"
 #include "spectral/schur.hpp"
 #include "spectral/schur_vectors.hpp"
-#include "stack/schedule.hpp"
+#include "stack/one_by_one.hpp"
 
 namespace lanewise::ops {
 namespace {
@@ -139,13 +139,9 @@ struct Eigenproblem {
 }  // namespace
 
 void eig(const Call& call) {
-  with_scalar(call.dtype, [&]<class T>(T) {
-    const double n = call.operands[0].rows;
-    for_each_place(call, 1, kFlops<T> * n * n * (10 * n + 1000), [](const Place& place) {
-      Group<T> group(place);
-      Eigenproblem<T>{group}.run();
-    });
-  });
+  const double n = call.operands[0].rows;
+  for_each_scalar_matrix(call, n * n * (10 * n + 1000),
+                         []<class T>(Group<T>& group) { Eigenproblem<T>{group}.run(); });
 }
 
 }  // namespace lanewise::ops

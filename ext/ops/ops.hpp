@@ -32,7 +32,11 @@ void pinv(const Call&);         // A, cutoff → A⁺
 void matrix_rank(const Call&);  // A, cutoff → rank
 void lstsq(const Call&);        // A, B, cutoff → X, squared residuals, rank, Σ
 
-void eig(const Call&);  // A → Λ, V; or A → Λ
+// The same as eigh and svd.
+void eigh_by_jacobi(const Call&);
+void svd_by_jacobi(const Call&);
+void generalized_eigh(const Call&);  // A, B → Λ, V; or A, B → Λ
+void eig(const Call&);               // A → Λ, V; or A → Λ
 
 void matrix_norm(const Call&);  // A → ‖A‖
 void cond(const Call&);         // A → ‖A‖·‖A⁻¹‖

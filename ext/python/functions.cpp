@@ -64,6 +64,17 @@ void eigh(Invocation& call) {
   square_to_square(call);
 }
 
+void generalized_eigvalsh(Invocation& call) {
+  const Index n = call.square(0);
+  if (call.square(1) != n) call.refuse("matrices of the same order");
+  call.output(kReal, {n});
+}
+
+void generalized_eigh(Invocation& call) {
+  generalized_eigvalsh(call);
+  square_to_square(call);
+}
+
 void eigvals(Invocation& call) { call.output(kComplex, {call.square(0)}); }
 
 void eig(Invocation& call) {
@@ -78,7 +89,7 @@ void svdvals(Invocation& call) {
 }
 
 void svd(Invocation& call) {
-  const bool full = call.variant();
+  const bool full = call.variant() & 1;
   const auto [m, n] = call.matrix(0);
   call.output(kSame, {m, full ? m : min(m, n)}, kIdentity);
   call.output(kReal, {min(m, n)});
@@ -124,6 +135,12 @@ void cond(Invocation& call) {
   call.output(kReal, {});
 }
 
+// This bit of the variant chooses Jacobi's method.
+template <auto Usual, auto Jacobi>
+void by_method(const Call& call) {
+  call.variant & 2 ? Jacobi(call) : Usual(call);
+}
+
 constexpr Function kFunctions[] = {
     {"matmul", 2, 2, matmul, ops::matmul},
     {"cholesky", 1, 1, square_to_square, ops::cholesky},
@@ -132,12 +149,14 @@ constexpr Function kFunctions[] = {
     {"inv", 1, 1, square_to_square, ops::inv},
     {"det", 1, 1, det, ops::det},
     {"slogdet", 1, 1, slogdet, ops::det},
-    {"eigh", 1, 1, eigh, ops::eigh},
-    {"eigvalsh", 1, 1, eigvalsh, ops::eigh},
+    {"eigh", 1, 1, eigh, by_method<ops::eigh, ops::eigh_by_jacobi>},
+    {"eigvalsh", 1, 1, eigvalsh, by_method<ops::eigh, ops::eigh_by_jacobi>},
+    {"generalized_eigh", 2, 2, generalized_eigh, ops::generalized_eigh},
+    {"generalized_eigvalsh", 2, 2, generalized_eigvalsh, ops::generalized_eigh},
     {"eig", 1, 1, eig, ops::eig},
     {"eigvals", 1, 1, eigvals, ops::eig},
-    {"svd", 1, 1, svd, ops::svd},
-    {"svdvals", 1, 1, svdvals, ops::svd},
+    {"svd", 1, 1, svd, by_method<ops::svd, ops::svd_by_jacobi>},
+    {"svdvals", 1, 1, svdvals, by_method<ops::svd, ops::svd_by_jacobi>},
     {"pinv", 2, 1, pinv, ops::pinv},
     {"matrix_rank", 2, 1, matrix_rank, ops::matrix_rank},
     {"lstsq", 3, 2, lstsq, ops::lstsq},

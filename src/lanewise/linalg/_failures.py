@@ -51,13 +51,17 @@ def failure(function: str, inputs: Arrays, causes: NDArray) -> LinAlgError:
     failed = np.asarray(causes != 0)
     first = tuple(map(int, np.unravel_index(np.argmax(failed), failed.shape)))
     cause = Cause(causes[first])
+    subject = "the matrix"
+    if function.startswith("generalized_"):
+        function = function.removeprefix("generalized_")
+        subject = "b" if cause is Cause.NOT_POSITIVE_DEFINITE else "x"
     if cause is Cause.NOT_POSITIVE_DEFINITE:
         matrix = np.broadcast_to(inputs[-1], failed.shape + inputs[-1].shape[-2:])[first]
         cause = cause if np.isfinite(np.tril(matrix)).all() else Cause.NOT_FINITE
     if not first:
-        return LinAlgError(f"{function}: the matrix {_DESCRIPTIONS[cause]}", failed)
+        return LinAlgError(f"{function}: {subject} {_DESCRIPTIONS[cause]}", failed)
     return LinAlgError(
-        f"{function}: the matrix at stack index {first} {_DESCRIPTIONS[cause]} "
+        f"{function}: {subject} at stack index {first} {_DESCRIPTIONS[cause]} "
         f"({np.count_nonzero(failed)} of {failed.size} failed)",
         failed,
     )

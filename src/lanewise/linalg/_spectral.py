@@ -1,10 +1,13 @@
 """Eigenvalues, singular values, and what is read off them."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from .._array import Array, wrap
 from .._backend import native
 from ._arguments import Operand, as_numbers
+
+Method = Literal["auto", "jacobi"]
+_JACOBI = 2  # a bit of the variant, as in ext/python/functions.cpp
 
 
 class EighResult(NamedTuple):
@@ -18,31 +21,57 @@ class SVDResult(NamedTuple):
     Vh: Any
 
 
-def eigh(x: Operand, /) -> EighResult:
+def eigh(x: Operand, /, b: Operand | None = None, *, method: Method = "auto") -> EighResult:
     """Ascending eigenvalues and orthonormal eigenvectors (as columns) of a Hermitian matrix.
 
     Reads only the lower triangle. The largest entry of each vector is real and positive.
+
+    With a positive definite `b`, solves x v = λ b v, and the vectors satisfy Vᴴ b V = I. Method
+    "jacobi" is slower, but finds even the tiny eigenvalues of a badly scaled positive definite x to
+    nearly full relative accuracy.
     """
-    return tuple.__new__(EighResult, native.eigh(x, 0))
+    if b is None and method == "auto":
+        return tuple.__new__(EighResult, native.eigh(x, 0))
+    variant = _variant("eigh", method, b)
+    result = native.eigh(x, variant) if b is None else native.generalized_eigh(x, b, variant)
+    return tuple.__new__(EighResult, result)
 
 
-def eigvalsh(x: Operand, /) -> Any:
-    """The ascending eigenvalues of a Hermitian matrix. Reads only the lower triangle."""
-    return native.eigvalsh(x, 0)
+def eigvalsh(x: Operand, /, b: Operand | None = None, *, method: Method = "auto") -> Any:
+    """The ascending eigenvalues of a Hermitian matrix. The arguments are as in `eigh`."""
+    if b is None and method == "auto":
+        return native.eigvalsh(x, 0)
+    variant = _variant("eigvalsh", method, b)
+    return native.eigvalsh(x, variant) if b is None else native.generalized_eigvalsh(x, b, variant)
 
 
-def svd(x: Operand, /, *, full_matrices: bool = True) -> SVDResult:
+def svd(x: Operand, /, *, full_matrices: bool = True, method: Method = "auto") -> SVDResult:
     """(U, S, Vh) with x = U diag(S) Vh and S descending.
 
     U and Vh are square, or without `full_matrices` have min(M, N) columns and rows. The largest
     entry of each row of Vh is real and positive.
+
+    Method "jacobi" is slower, but finds even the tiny singular values to nearly full relative
+    accuracy if x is a well-conditioned matrix with badly scaled columns or rows.
     """
-    return tuple.__new__(SVDResult, native.svd(x, 1 if full_matrices else 0))
+    variant = 0 if method == "auto" else _variant("svd", method)
+    return tuple.__new__(SVDResult, native.svd(x, variant + 1 if full_matrices else variant))
 
 
-def svdvals(x: Operand, /) -> Any:
-    """The singular values, descending."""
-    return native.svdvals(x, 0)
+def svdvals(x: Operand, /, *, method: Method = "auto") -> Any:
+    """The singular values, descending. `method` is as in `svd`."""
+    return native.svdvals(x, 0 if method == "auto" else _variant("svdvals", method))
+
+
+def _variant(function: str, method: Method, b: Operand | None = None) -> int:
+    if method not in ("auto", "jacobi"):
+        raise ValueError(f"{function}: method must be 'auto' or 'jacobi', not {method!r}")
+    if method == "jacobi" and b is not None:
+        raise ValueError(
+            f"{function}: method 'jacobi' takes no b, since reducing the pair to one matrix would "
+            "lose the relative accuracy"
+        )
+    return _JACOBI if method == "jacobi" else 0
 
 
 def pinv(x: Operand, /, *, rtol: Operand | None = None) -> Any:
