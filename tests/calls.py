@@ -22,6 +22,10 @@ def wide(a):
     return (a[..., : (a.shape[-1] + 1) // 2, :].copy(),)
 
 
+def unsymmetric(a):
+    return (np.roll(a, 1, -1),)
+
+
 def twice(a):
     return a, a.copy()
 
@@ -58,8 +62,11 @@ CALLS = {
     "eigvalsh": Call(linalg.eigvalsh),
     "eigh pair": Call(linalg.eigh, lambda a: (a, ordinary(a.shape[-2:], a.dtype, 1))),
     "eigh jacobi": Call(partial(linalg.eigh, method="jacobi")),
-    "eig": Call(linalg.eig, lambda a: (a * np.tri(a.shape[-1], k=2, dtype=bool),)),
     "svd jacobi": Call(partial(linalg.svd, method="jacobi"), tall),
+    "eig": Call(linalg.eig, unsymmetric),
+    "eigvals": Call(linalg.eigvals, unsymmetric),
+    "lstsq": Call(linalg.lstsq, lambda a: with_columns(2)(*tall(a))),
+    "lstsq wide": Call(linalg.lstsq, lambda a: with_columns(1)(*wide(a))),
     "svd": Call(linalg.svd, wide),
     "svd reduced": Call(partial(linalg.svd, full_matrices=False)),
     "svdvals": Call(linalg.svdvals, tall),

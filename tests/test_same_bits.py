@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from calls import CALLS
 from checks import assert_same_bits, parts
-from matrices import DTYPES, ROUTES, hard, ordinary
+from matrices import DTYPES, ROUTES, gaussian, growth, hard, ordinary
 
 import lanewise
 from lanewise import linalg
@@ -51,6 +51,19 @@ def test_threads_change_no_bit_of_long_reductions(dtype):
     assert_same_on_any_threads(linalg.matmul, a.T, a[:, 0])
     assert_same_on_any_threads(linalg.vecdot, a.ravel(), a.ravel())
     assert_same_on_any_threads(linalg.solve, a[:11], a[..., None])
+
+
+@pytest.mark.parametrize("name", ["solve", "inv", "cond 1"])
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_second_look_is_the_same_however_many_need_one(name, dtype):
+    for count, n in [(70, 6), (40, 14)]:
+        grown = (growth(n) + gaussian((n, n), dtype) * np.tri(n).T / 50).astype(dtype)
+        singular = gaussian((n, n - 1), dtype) @ gaussian((n - 1, n), dtype)
+        for a in (grown, singular):
+            many, few = np.tile(a, (count, 1, 1)), ordinary((count, n, n), dtype)
+            few[0] = a
+            with lanewise.options(on_failure="nan"):
+                assert_same_bits(CALLS[name](many)[0], CALLS[name](few)[0])
 
 
 @every_call

@@ -37,6 +37,7 @@ Invocation::Invocation(const Function& function, const py::handle* arguments, in
   take_arguments(arguments);
   call_.dtype = DType(type_);
   call_.variant = variant;
+  call_.whole_stack = settings_.whole_stack;
   call_.failures = &failures_;
   call_.operand_count = function.arguments;
   function.describe(*this);

@@ -1,5 +1,8 @@
 #include "python/package.hpp"
 
+#include <unistd.h>
+
+#include "runtime/arithmetic.hpp"
 #include "runtime/pool.hpp"
 
 namespace lanewise::python {
@@ -13,9 +16,21 @@ Index kernels_run = 0;  // guarded by the GIL
 // The state that this thread gave up with the GIL.
 thread_local PyThreadState* released = nullptr;
 
-void raise_pending_signal() {
-  PyThreadState* const state = released;
+// At interpreter exit, Python before 3.14 ends a daemon thread here by unwinding its stack, which
+// would release our arrays without the GIL. The thread sleeps instead, as it does in 3.14.
+void retake_gil(PyThreadState* state) {
+  struct Guard {
+    bool returned = false;
+    ~Guard() {
+      while (!returned) pause();
+    }
+  } guard;
   PyEval_RestoreThread(state);
+  guard.returned = true;
+}
+
+void raise_pending_signal() {
+  retake_gil(released);
   std::exception_ptr signal;
   if (PyErr_CheckSignals() != 0) signal = std::make_exception_ptr(py::error_already_set());
   released = PyEval_SaveThread();
@@ -29,7 +44,8 @@ Settings current_settings() {
   PyContextVar_Get(package.options.ptr(), nullptr, &found);
   const py::object settings = owned(found);
   if (settings.is_none()) return {};
-  return {settings.attr("threads").cast<int>(), settings.attr("in_double").cast<bool>()};
+  return {settings.attr("threads").cast<int>(), settings.attr("in_double").cast<bool>(),
+          settings.attr("whole_stack").cast<Index>()};
 }
 
 py::object unwrap(py::handle argument, bool& was_array) {
@@ -54,12 +70,11 @@ py::object deliver(py::object ndarray, bool as_array) {
 
 void run_kernel(int threads, double entries, FunctionRef<void()> kernel) {
   ++kernels_run;
+  const StandardArithmetic arithmetic;
   if (entries < kEntriesWorthReleasing) {
     const CallScope scope(1, nullptr);
     return kernel();
   }
-  // The GIL is not retaken in a destructor: at interpreter exit, that ends a daemon thread by
-  // unwinding its stack.
   const bool handles_signals = PyThread_get_thread_ident() == package.main_thread;
   const CallScope scope(threads, handles_signals ? raise_pending_signal : nullptr);
   PyThreadState* const state = released = PyEval_SaveThread();
@@ -69,7 +84,7 @@ void run_kernel(int threads, double entries, FunctionRef<void()> kernel) {
   } catch (const std::exception&) {
     failure = std::current_exception();
   }
-  PyEval_RestoreThread(state);
+  retake_gil(state);
   if (failure) std::rethrow_exception(failure);
 }
 

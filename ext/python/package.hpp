@@ -19,6 +19,7 @@ inline Package package;
 struct Settings {
   int threads = 0;
   bool in_double = false;
+  Index whole_stack = 0;
 };
 Settings current_settings();
 

@@ -55,6 +55,9 @@ const Caches& caches() {
   return probed;
 }
 
+// Probed on loading: a fork during the first call would leave the child waiting for it for ever.
+[[maybe_unused]] static const Caches& probed_early = caches();
+
 int usable_cores() {
   Index cores = std::thread::hardware_concurrency();
 #ifdef __linux__

@@ -22,7 +22,7 @@ using Task = FunctionRef<void(Index)>;
 constexpr auto kSpinTime = std::chrono::microseconds(100);
 constexpr auto kPollInterval = std::chrono::milliseconds(100);
 
-struct Cancelled {};
+struct Cancelled : std::exception {};
 
 struct Job {
   Task task;

@@ -2,7 +2,12 @@
 
 #include <sys/mman.h>
 
+#include <cstring>
 #include <new>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 namespace lanewise {
 namespace {
@@ -10,6 +15,22 @@ namespace {
 // The most that a thread keeps between calls. Pages that were never touched cost nothing.
 constexpr Index kArenaBytes = 32 << 20;
 constexpr Index kHugePage = 2 << 20;
+
+// Under AddressSanitizer, only what has been handed out may be touched, and it starts as NaN.
+#ifdef __SANITIZE_ADDRESS__
+constexpr Index kRedZone = 256;
+void forbid(void* start, Index bytes) { ASAN_POISON_MEMORY_REGION(start, bytes); }
+void allow(void* start, Index bytes) { ASAN_UNPOISON_MEMORY_REGION(start, bytes); }
+void* hand_out(void* start, Index bytes) {
+  allow(start, bytes);
+  return std::memset(start, 0xff, bytes);
+}
+#else
+constexpr Index kRedZone = 0;
+void forbid(void*, Index) {}
+void allow(void*, Index) {}
+void* hand_out(void* start, Index) { return start; }
+#endif
 
 // Pages from the system, with a start that suits huge pages: first touch is then 25 times cheaper.
 struct Mapping {
@@ -23,6 +44,7 @@ struct Mapping {
 #ifdef MADV_HUGEPAGE
     madvise(base, length, MADV_HUGEPAGE);
 #endif
+    forbid(base, length);
     return {base, length};
   }
 
@@ -31,6 +53,7 @@ struct Mapping {
   }
 
   void release() const {
+    allow(base, length);
     if (base) munmap(base, length);
   }
 };
@@ -56,6 +79,7 @@ Workspace::Workspace() {
 }
 
 Workspace::~Workspace() {
+  forbid(arena_->memory.start() + mark_, arena_->used - mark_);
   arena_->used = mark_;
   while (overflow_) {
     const Overflow last = *overflow_;
@@ -70,16 +94,16 @@ void* Workspace::take_bytes(Index count, Index times, Index size) {
       bytes > Index(1) << 60) {
     throw std::bad_alloc();
   }
-  bytes = round_up(bytes, kAlignment);
-  if (arena_->used + bytes > kArenaBytes) {
-    const Mapping memory = Mapping::of(bytes + sizeof(Overflow));
-    overflow_ = new (memory.start()) Overflow{memory, overflow_};
-    return overflow_ + 1;
+  const Index padded = round_up(bytes, kAlignment) + kRedZone;
+  if (arena_->used + padded > kArenaBytes) {
+    const Mapping memory = Mapping::of(padded + sizeof(Overflow));
+    overflow_ = new (hand_out(memory.start(), sizeof(Overflow))) Overflow{memory, overflow_};
+    return hand_out(overflow_ + 1, bytes);
   }
   if (!arena_->memory.base) arena_->memory = Mapping::of(kArenaBytes);
   char* room = arena_->memory.start() + arena_->used;
-  arena_->used += bytes;
-  return room;
+  arena_->used += padded;
+  return hand_out(room, bytes);
 }
 
 }  // namespace lanewise

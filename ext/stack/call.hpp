@@ -58,7 +58,8 @@ struct Call {
   DType dtype;
   int variant;  // the operation's own choice, such as upper or lower
   Failures* failures;
-  Index count;  // matrices in the stack; never 0
+  Index count;        // matrices in the stack; never 0
+  Index whole_stack;  // in a second look, the size of the stack that they were picked from; else 0
   int operand_count, axis_count;
   Operand operands[kMaxOperands];  // inputs, then outputs, which are row-major
   Axis axes[kMaxAxes];             // none of length 1, and neighbours merged where strides allow

@@ -15,7 +15,10 @@ const Axis& longest_axis(const Call& call) {
 
 }  // namespace
 
-Index longest_run(const Call& call) { return longest_axis(call).length; }
+Index longest_run(const Call& call) {
+  // How many others need a second look must not decide a matrix's route, and with it the rounding.
+  return call.whole_stack ? call.whole_stack : longest_axis(call).length;
+}
 
 void for_each_place(const Call& call, int lanes, double flops,
                     FunctionRef<void(const Place&)> run) {

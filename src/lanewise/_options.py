@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Literal, NamedTuple, get_args
 
@@ -14,6 +14,7 @@ class Settings(NamedTuple):
     threads: int = 0  # 0 stands for the process-wide limit
     on_failure: OnFailure = "raise"
     working_precision: WorkingPrecision = "input"
+    whole_stack: int = 0  # see `picked_from`
 
     @property
     def in_double(self) -> bool:
@@ -59,6 +60,18 @@ def options(
     if working_precision is not None:
         _check_choice("working_precision", working_precision, get_args(WorkingPrecision))
         chosen = chosen._replace(working_precision=working_precision)
+    with _in_force(chosen):
+        yield
+
+
+def picked_from(count: int) -> AbstractContextManager[None]:
+    """For a second look at some of a stack of `count` matrices. The kernels take the route that
+    they would for all of them, so that no result depends on how many others were picked."""
+    return _in_force(settings()._replace(whole_stack=count))
+
+
+@contextmanager
+def _in_force(chosen: Settings) -> Iterator[None]:
     token = CURRENT.set(chosen)
     try:
         yield

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._backend import native
-from .._options import options, settings
+from .._options import options, picked_from, settings
 from .._typing import NDArray
 from ._errors import LinAlgError
 
@@ -36,7 +36,7 @@ _DESCRIPTIONS = {
 def resolve(function: str, inputs: Arrays, variant: int, outputs: Arrays, causes: NDArray) -> None:
     """Mend `outputs` in place, then do with the remaining failures as `on_failure` says."""
     on_failure = settings().on_failure
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), picked_from(causes.size):
         _look_again(function, inputs, variant, outputs, causes, in_double=on_failure != "ignore")
     failed = np.asarray(causes != 0)
     if on_failure == "raise" and failed.any():

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._array import Array, unwrap_all, wrap_all
 from .._backend import native
-from .._options import settings
+from .._options import picked_from, settings
 from .._typing import NDArray
 from ._arguments import Operand, as_floating
 from ._spectral import relative_cutoff
@@ -43,7 +43,7 @@ def lstsq(a: Operand, b: Operand, rcond: Any = None) -> LstsqResult:
         return tuple.__new__(LstsqResult, results)
 
     rank = np.asarray(rank)
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"), picked_from(rank.size):
         matrices, sides = as_floating("lstsq", a, b)
         columns = x if sides.ndim > 1 else x[..., None]
         sides = sides if sides.ndim > 1 else sides[:, None]
