@@ -191,6 +191,21 @@ def eigh(linalg, a):
     }
 
 
+def eig(linalg, a):
+    """Eigenvalues alone may be ill conditioned, but their sum and sum of squares are not."""
+    (w, v), alone = linalg.eig(a), wide(linalg.eigvals(a))
+    a_wide, v = wide(a), wide(v)
+    size, lengths = norm1(a_wide), modulus(v).sum(-2)
+    error = modulus(product(a_wide, v) - v * w[..., None, :]).sum(-2)
+    first = abs(alone.sum(-1) - np.trace(a_wide, 0, -2, -1))
+    second = abs((alone**2).sum(-1) - (a_wide * a_wide.mT).sum((-2, -1)))
+    frobenius = np.sqrt((modulus(a_wide) ** 2).sum((-2, -1))) + np.finfo(a.dtype).tiny
+    return {
+        "eig": ratio(a, (error / lengths).max(-1), size),
+        "eigvals": ratio(a, np.maximum(first, second / (2 * frobenius)), frobenius),
+    }
+
+
 def svd(linalg, a, full_matrices=False):
     (u, s, vh), alone = linalg.svd(a, full_matrices=full_matrices), linalg.svdvals(a)
     k = min(a.shape[-2:])
@@ -218,6 +233,16 @@ def pinv(linalg, a, rtol=1e-3):
     error = modulus(x - np.linalg.pinv(as_double(scaled), rtol=rtol) / unit).max((-2, -1))
     assert np.array_equal(np.where(known, rank, 0), np.where(known, kept.sum(-1), 0))
     return {"pinv": np.where(known, ratio(a, error, s[..., 0] / least / least), 0)}
+
+
+def lstsq(linalg, a, b):
+    """The residual is orthogonal to the range of A, up to the singular values that were cut off."""
+    x = linalg.lstsq(a, b, rcond=np.finfo(a.dtype).eps * max(a.shape[-2:]))[0]
+    assert x.dtype == a.dtype
+    a_wide, x = wide(a), wide(x)
+    size = np.maximum(norm1(a_wide), norm1(a_wide.mT))
+    gradient = product(adjoint(a_wide), product(a_wide, x) - b)
+    return {"lstsq": ratio(a, norm1(gradient), size * (size * norm1(x) + norm1(wide(b))))}
 
 
 def norms(a):

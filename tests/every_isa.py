@@ -97,7 +97,6 @@ class Child:
 
 
 def register(config):
-    config.addinivalue_line("markers", "one_isa: not worth repeating on other instruction sets")
     if order := os.environ.pop(ORDER, None):
         config.pluginmanager.register(Child(config, order))
     elif not os.environ.get("LANEWISE_ISA"):

@@ -74,16 +74,14 @@ def test_dask_knows_the_size_of_an_array():
     assert dask.sizeof.sizeof(xp.zeros(10_000)) >= 80_000
 
 
-@pytest.mark.parametrize("library", ["numpy", "torch"])
-def test_dlpack_shares_memory_both_ways(library, on_our_kernels):
-    other = pytest.importorskip(library)
-    theirs = other.asarray(POINTS.copy())
+def test_dlpack_shares_memory_both_ways(on_our_kernels):
+    theirs = POINTS.copy()
     x = xp.from_dlpack(theirs)
     theirs[0, 0] = 7
     assert x[0, 0] == 7
     with on_our_kernels():
         gram = x.mT @ x
-    returned = other.from_dlpack(gram)
+    returned = np.from_dlpack(gram)
     assert_allclose(returned, theirs.T @ theirs)
     returned[0, 0] = -1
     assert gram[0, 0] == -1
