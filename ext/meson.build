@@ -17,9 +17,14 @@ kernel_sources = files(
   'factor/qr.cpp',
   'factor/tall_qr.cpp',
 
+  'spectral/bidiagonal_sweeps.cpp',
   'spectral/bidiagonalize.cpp',
   'spectral/decompose.cpp',
+  'spectral/divide.cpp',
+  'spectral/merge.cpp',
   'spectral/qr_iteration.cpp',
+  'spectral/secular.cpp',
+  'spectral/tridiagonal_sweeps.cpp',
   'spectral/tridiagonalize.cpp',
 
   'spectral/balance.cpp',

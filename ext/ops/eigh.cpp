@@ -23,12 +23,12 @@ void run(Group<E>& group) {
   group.fail(!scaling.finite, Cause::kNotFinite);
 
   V* const values = group.workspace.template take<V>(n);
-  const View<E> v = column_major<E>(group.workspace, vectors ? n : 0, n);
+  const View<E> v = vectors ? vector_storage(group, 2, false) : a.row_range(0, 0);
   group.fail(!hermitian_eigen(a, values, v), Cause::kNoConvergence);
   scale(n, unit_scale(scaling.factor), values);
   group.store(1, as_column(values, n));
   if (!vectors) return;
-  for_columns(v, [&](Index, E* column) { normalize_phase(n, column); });
+  for_vectors(v, [&](Index, E* column) { normalize_phase(n, column); });
   group.store(2, v);
 }
 

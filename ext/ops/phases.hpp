@@ -1,7 +1,8 @@
 // One answer: the largest entry of each eigenvector and right singular vector is real and positive.
 #pragma once
 
-#include "kernels/matrix.hpp"
+#include "core/tuning/spectral.hpp"
+#include "stack/group.hpp"
 
 namespace lanewise {
 
@@ -40,6 +41,36 @@ LW_INLINE E normalize_phase(Index n, E* x) {
     }
     return factor;
   }
+}
+
+// body(j, column) for each column of `vectors`, whose rows may be contiguous instead.
+template <class E>
+LW_INLINE void for_vectors(const View<E>& vectors, auto body) {
+  if constexpr (ScalarElement<E>) {
+    const bool direct = vectors.has_contiguous_cols();
+    const int team = team_for_bytes(2.0 * vectors.rows * vectors.cols * sizeof(E));
+    const Index most = direct ? ceil_div(vectors.cols, 4 * team) : 256 / sizeof(E);
+    parallel_parts(vectors.cols, max(most, 1), team, [&](Index first, Index width) {
+      Workspace workspace;
+      const View<E> part = vectors.col_range(first, width);
+      const View<E> columns = direct ? part : column_major<E>(workspace, part.rows, width);
+      if (!direct) copy_on_this_thread<E>(part, columns);
+      for (Index j = 0; j < width; ++j) body(first + j, columns.at(0, j));
+      if (!direct) copy_on_this_thread<E>(columns, part);
+    });
+  } else {
+    for_columns(vectors, body);
+  }
+}
+
+// Where to compute the vectors that are the columns of an operand, or its rows if `transposed`.
+template <class E>
+LW_INLINE View<E> vector_storage(Group<E>& group, int operand, bool transposed) {
+  const auto result = transposed ? group.original(operand).t() : group.original(operand);
+  if constexpr (ScalarElement<E>) {
+    if (min(result.rows, result.cols) >= tuning::kInPlaceVectors) return result;
+  }
+  return column_major<E>(group.workspace, result.rows, result.cols);
 }
 
 }  // namespace lanewise

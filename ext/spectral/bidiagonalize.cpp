@@ -8,10 +8,7 @@ namespace lanewise {
 template <class E>
 Bidiagonal<E> bidiagonalize(const View<E>& a, Workspace& workspace) {
   const Index m = a.rows, n = a.cols;
-  const Bidiagonal<E> b{workspace.take<Real<E>>(n),
-                        workspace.take<Real<E>>(n),
-                        {a, workspace.take<E>(n)},
-                        {column_major<E>(workspace, n - 1, n - 1), workspace.take<E>(n)}};
+  const Bidiagonal<E> b = bidiagonal_storage(a, true, workspace);
   E* const work = workspace.take<E>(m);
   for (Index k = 0; k < n; ++k) {
     const Reflector<E> left = make_reflector(m - k, a.at(k, k));

@@ -1,18 +1,69 @@
 #include "spectral/decompose.hpp"
 
+#include "core/tuning/spectral.hpp"
 #include "kernels/matrix.hpp"
 #include "spectral/bidiagonalize.hpp"
+#include "spectral/divide.hpp"
 #include "spectral/qr_iteration.hpp"
+#include "spectral/sweep.hpp"
 #include "spectral/tridiagonalize.hpp"
 
 namespace lanewise {
 namespace {
+
+static_assert(tuning::kSweptOrder * sizeof(float) >= Workspace::kAlignment);
 
 // diag(1, Q)
 template <class E>
 void form_bordered_q(const Reflectors<E>& reflectors, const View<E>& q) {
   for (Index i = 0; i < q.rows; ++i) q(i, 0) = q(0, i) = E(Base<E>(i == 0));
   form_q(reflectors, q.from(1, 1));
+}
+
+// Makes U = diag(U₁, I) around its leading n × n block.
+template <class T>
+void border_with_identity(const View<T>& u, Index n) {
+  if (u.empty() || u.rows == n) return;
+  set_zero(u.block(n, 0, u.rows - n, n));
+  if (u.cols == n) return;
+  set_zero(u.block(0, n, n, u.cols - n));
+  set_identity(u.from(n, n));
+}
+
+template <class T>
+View<T> leading_block(const View<T>& u, Index n) {
+  return u.block(0, 0, min(u.rows, n), n);
+}
+
+template <class E>
+LW_INLINE Reflectors<E> to_tridiagonal(const View<E>& a, Real<E>* d, Real<E>* e, E* tau) {
+  if constexpr (ScalarElement<E>) {
+    if (a.rows >= tuning::kSweptOrder) return tridiagonalize_in_sweeps(a, d, e, tau);
+  }
+  return tridiagonalize(a, d, e, tau);
+}
+
+template <class E>
+LW_INLINE Bidiagonal<E> to_bidiagonal(const View<E>& a, bool keep_right, Workspace& workspace) {
+  if constexpr (ScalarElement<E>) {
+    if (a.cols >= tuning::kSweptOrder) return bidiagonalize_in_sweeps(a, keep_right, workspace);
+  }
+  return bidiagonalize(a, workspace);
+}
+
+// A = QR and R = U₁ΣVᴴ give U = Q·diag(U₁, I).
+template <class T>
+bool decompose_after_qr(const View<T>& a, Real<T>* values, const View<T>& u, const View<T>& v) {
+  const Index n = a.cols;
+  Workspace workspace;
+  const Reflectors<T> q = qr(a, workspace.take<T>(n));
+  const View<T> r = column_major<T>(workspace, n, n);
+  copy_triangle<T>(Triangle::kUpper, a.row_range(0, n), r);
+  keep_triangle(Triangle::kUpper, r);
+  const bool converged = singular_value_decomposition(r, values, leading_block(u, n), v);
+  border_with_identity(u, n);
+  apply_q(q, false, u);
+  return converged;
 }
 
 }  // namespace
@@ -22,7 +73,14 @@ Truth<E> hermitian_eigen(const View<E>& a, Real<E>* values, const View<E>& v) {
   const Index n = a.rows;
   Workspace workspace;
   Real<E>* const e = workspace.take<Real<E>>(n);
-  const Reflectors<E> q = tridiagonalize(a, values, e, workspace.take<E>(n));
+  const Reflectors<E> q = to_tridiagonal(a, values, e, workspace.take<E>(n));
+  if constexpr (ScalarElement<E>) {
+    if (n >= tuning::kDividedOrder || !v.has_contiguous_cols()) {
+      const bool converged = divide_tridiagonal(n, values, e, v);
+      if (!v.empty()) apply_q(q, false, v.from(1, 0));
+      return converged;
+    }
+  }
   if (!v.empty()) form_bordered_q(q, v);
   return tridiagonal_qr(n, values, e, v);
 }
@@ -30,14 +88,29 @@ Truth<E> hermitian_eigen(const View<E>& a, Real<E>* values, const View<E>& v) {
 template <class E>
 Truth<E> singular_value_decomposition(const View<E>& a, Real<E>* values, const View<E>& u,
                                       const View<E>& v) {
+  const Index n = a.cols;
+  if constexpr (ScalarElement<E>) {
+    if (tuning::starts_with_qr<E>(a.rows, n, !v.empty()))
+      return decompose_after_qr(a, values, u, v);
+  }
   Workspace workspace;
-  const Bidiagonal<E> b = bidiagonalize(a, workspace);
+  const Bidiagonal<E> b = to_bidiagonal(a, !v.empty(), workspace);
+  copy(n, b.d, values);
+  if constexpr (ScalarElement<E>) {
+    if (n >= tuning::kDividedOrder || !u.has_contiguous_cols() || !v.has_contiguous_cols()) {
+      const bool converged = divide_bidiagonal(n, values, b.e, leading_block(u, n), v);
+      if (v.empty()) return converged;
+      border_with_identity(u, n);
+      apply_q(b.left, false, u);
+      apply_q(b.right, false, v.from(1, 0));
+      return converged;
+    }
+  }
   if (!v.empty()) {
     form_q(b.left, u);
     form_bordered_q(b.right, v);
   }
-  copy(a.cols, b.d, values);
-  return bidiagonal_qr(a.cols, values, b.e, u, v);
+  return bidiagonal_qr(n, values, b.e, u, v);
 }
 
 #define LW_INSTANTIATE(E)                                                                  \

@@ -1,0 +1,150 @@
+// Reductions of one matrix that pass over it once in each step, and what the two have in common.
+//
+// A sweep works on whole, aligned chunks, in blocks of as many columns as a chunk has entries. The
+// matrix is padded with zeros and the vectors are zero wherever the step does not reach, so nothing
+// is masked.
+#pragma once
+
+#include "core/tuning/spectral.hpp"
+#include "kernels/matrix.hpp"
+#include "kernels/matvec.hpp"
+#include "spectral/bidiagonalize.hpp"
+
+namespace lanewise {
+
+// As tridiagonalize and bidiagonalize, for an A that fills a cache line with each column and is all
+// of a matrix from column_major, whose padding is used. P is kept only on request.
+template <ScalarElement T>
+Reflectors<T> tridiagonalize_in_sweeps(const View<T>& a, Real<T>* d, Real<T>* e, T* tau);
+
+template <ScalarElement T>
+Bidiagonal<T> bidiagonalize_in_sweeps(const View<T>& a, bool keep_right, Workspace& workspace);
+
+// A matrix with zeros below it, down to a whole chunk, and to the right of it.
+template <class T>
+struct Padded : View<T> {
+  T* zeros;
+
+  Padded(const View<T>& a, Workspace& workspace)
+      : View<T>(a.row_range(0, round_up(a.rows, kChunk<T>))), zeros(workspace.take<T>(this->rows)) {
+    set_zero(this->rows, zeros);
+    for (Index j = 0; j < a.cols; ++j) set_zero(this->rows - a.rows, a.at(a.rows, j));
+  }
+
+  LW_INLINE T* column(Index j) const {
+    return j < this->cols ? this->data + j * this->col_stride : zeros;
+  }
+};
+
+// Zeroes the entries before x[end] in its chunk. x is aligned.
+template <class T>
+LW_INLINE void clear_before(Index end, T* x) {
+  using V = Vec<Base<T>>;
+  T* const start = x + round_down(end, kChunk<T>);
+  const auto stays = V::iota() >= V(Base<T>(end % kChunk<T> * kParts<T>));
+  store(start, Chunk<T>{select(stays, as_vec(load(start)), V(0))});
+}
+
+// Lane i of the result is the sum of the lanes of x[i]: a transposition that adds as it goes.
+template <class R, int Step = 1>
+LW_INLINE Vec<R> sums_of_lanes(Vec<R>* x) {
+  constexpr int kWidth = Vec<R>::kWidth;
+  if constexpr (Step < kWidth) {
+    constexpr auto kOwn = [](int k) { return k & Step ? kWidth + k : k; };
+    constexpr auto kOther = [](int k) { return k & Step ? kWidth + k - Step : k + Step; };
+    LW_UNROLL for (int i = 0; i < kWidth / Step / 2; ++i) {
+      const auto a = x[2 * i].part[0], b = x[2 * i + 1].part[0];
+      x[i] = Vec<R>::of(native::shuffle<kOwn>(a, b) + native::shuffle<kOther>(a, b));
+    }
+    return sums_of_lanes<R, 2 * Step>(x);
+  } else {
+    return x[0];
+  }
+}
+
+// The totals of a block's dot products, as one chunk.
+template <class T>
+LW_INLINE Chunk<T> totals(const DotProduct<T> (&dots)[kChunk<T>]) {
+  Vec<Base<T>> parts[kChunk<T> * kParts<T>];
+  LW_UNROLL for (int c = 0; c < kChunk<T>; ++c) {
+    parts[c * kParts<T>] = real(dots[c].sum);
+    if constexpr (kIsComplex<T>) parts[2 * c + 1] = dots[c].sum.im * Chunk<T>::alternating(1, -1);
+  }
+  return {sums_of_lanes(parts)};
+}
+
+// The blocks of columns that one part of a sweep visits. Every other step runs backwards, so as to
+// start with what is still in cache.
+struct Route {
+  Index start, stride, count;
+};
+
+// Asks for x[first … end − 1] all at once. Another core has just written it, and to find that out
+// line by line takes longer than a sweep of a matrix in L2.
+template <class T>
+LW_INLINE void fetch(const T* x, Index first, Index end) {
+  for (Index i = first; i < end; i += 64 / sizeof(T)) __builtin_prefetch(x + i);
+}
+
+// Calls sweep(route, sum) for each part of the columns from `first` on. Each adds to its own sum,
+// and the total goes to `result`. Parts depend on the shape alone. They are ranges that hardly move
+// from step to step: interleaved ones would prefetch one another's columns.
+template <class T, class Sweep>
+LW_INLINE void sweep_in_parts(const Sweep& sweep, Index first, Index parts,
+                              const View<T>& partial_sums, T* result) {
+  const Index rows = sweep.a.rows, begin = round_down(first, kChunk<T>);
+  const Index end = round_up(sweep.a.cols, kChunk<T>);
+  // All is captured by value: a worker would wait for another core at each reference it followed.
+  const auto boundary = [=](Index part) {
+    if (part == 0 || part == parts) return part == 0 ? begin : end;
+    const double rest = Sweep::share_of_columns(1 - double(part) / parts) * (end - first);
+    return max(round_down(end - Index(rest) + kChunk<T> / 2, kChunk<T>), begin);
+  };
+  const auto run = [=](Index part) {
+    const Index left = boundary(part), right = boundary(part + 1), top = sweep.top(left);
+    if (part > 0) sweep.fetch_vectors(left, right);
+    T* const sum = part == 0 ? result : partial_sums.at(0, part - 1);
+    set_zero(rows - top, sum + top);
+    const Index count = (right - left) / kChunk<T>;
+    sweep(first % 2 ? Route{right - kChunk<T>, -kChunk<T>, count} : Route{left, kChunk<T>, count},
+          sum);
+  };
+  if (parts == 1) return run(0);
+  parallel_for(parts, int(parts), run);
+  for (Index part = 1; part < parts; ++part) {
+    const Index top = sweep.top(boundary(part));
+    const T* const sum = partial_sums.at(0, part - 1);
+    for (Index i = top; i < rows; i += kChunk<T>)
+      store(result + i, load(result + i) + load(sum + i));
+  }
+}
+
+// y ← y − A·weights, in whole chunks from the one that holds row `first`.
+template <class T>
+void subtract_columns(const View<T>& a, Index first, const T* weights, T* y) {
+  constexpr int kWays = 4;
+  const View<T> m = a;
+  const auto subtract = [&]<int Size>(Index i, Count<Size>) LW_INLINE_LAMBDA {
+    Chunk<T> sums[Size];
+    LW_UNROLL for (int c = 0; c < Size; ++c) sums[c] = load(y + i + c * kChunk<T>);
+    for (Index j = 0; j < m.cols; ++j) {
+      const T* const column = m.data + j * m.col_stride + i;
+      LW_UNROLL for (int c = 0; c < Size; ++c) {
+        sums[c] = fma(load(column + c * kChunk<T>), -weights[j], sums[c]);
+      }
+    }
+    LW_UNROLL for (int c = 0; c < Size; ++c) store(y + i + c * kChunk<T>, sums[c]);
+  };
+  Index i = round_down(first, kChunk<T>);
+  for (; i + kWays * kChunk<T> <= m.rows; i += kWays * kChunk<T>) subtract(i, Count<kWays>());
+  for (; i < m.rows; i += kChunk<T>) subtract(i, Count<1>());
+}
+
+// products ← Aᴴx, for x that is zero before row `first`.
+template <class T>
+void adjoint_times(const View<T>& a, Index first, const T* x, T* products) {
+  const Index top = round_down(first, kChunk<T>);
+  dot_columns<T>(x + top, a.from(top, 0), [&](Index j, T dot) { products[j] = conj(dot); });
+}
+
+}  // namespace lanewise
