@@ -5,17 +5,6 @@
 
 namespace lanewise {
 
-// The entries (i, j) of C that are wanted: first ≤ j − i ≤ last.
-struct Band {
-  Index first = -(Index(1) << 60), last = Index(1) << 60;
-
-  static Band of(Triangle triangle) {
-    return triangle == Triangle::kLower ? Band{.last = 0} : Band{.first = 0};
-  }
-  Band from(Index i, Index j) const { return {first + i - j, last + i - j}; }
-  Band t() const { return {-last, -first}; }
-};
-
 // finish(i, j, block) for blocks, with corner (i, j), that cover C once. Each has just received its
 // last terms, and is still in L1.
 template <class T>

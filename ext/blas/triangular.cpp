@@ -2,9 +2,9 @@
 // substitutes on the GEMM tile.
 #include "blas/triangular.hpp"
 
+#include "blas/product.hpp"
 #include "core/tuning/factor.hpp"
 #include "kernels/matrix.hpp"
-#include "kernels/matvec.hpp"
 #include "kernels/tile.hpp"
 
 namespace lanewise {
@@ -65,19 +65,6 @@ void solve_by_strips(Triangle triangle, Diagonal diagonal, Conjugable<T> a, View
   });
 }
 
-// y ← y − Ax for single columns, at the speed of reading A.
-template <class T>
-void subtract_product(Conjugable<T> a, View<T> x, View<T> y) {
-  if (a.col_stride != 1 || x.row_stride != 1) return gemm<T>(-1, a, x, 1, y);
-  if (!a.conjugate) conjugate(x.rows, x.data);
-  const int team = team_for_bytes(double(a.rows) * a.cols * sizeof(T));
-  parallel_parts(a.rows, 64, team, [&](Index top, Index height) {
-    dot_columns(x.data, a.row_range(top, height).t(),
-                [&](Index i, T dot) { y(top + i, 0) -= conj_if(a.conjugate, dot); });
-  });
-  if (!a.conjugate) conjugate(x.rows, x.data);
-}
-
 }  // namespace
 
 template <ScalarElement T>
@@ -94,11 +81,7 @@ void solve_triangular(Triangle triangle, Diagonal diagonal, const Factor<T>& a, 
   const Index early = lower ? 0 : rest, late = lower ? half : 0;
   const View<T> known = b.row_range(early, half), pending = b.row_range(late, rest);
   solve_triangular<T>(triangle, diagonal, a.block(early, early, half, half), known);
-  if (b.cols == 1) {
-    subtract_product(a.block(late, early, rest, half), known, pending);
-  } else {
-    gemm<T>(-1, a.block(late, early, rest, half), known, 1, pending);
-  }
+  multiply<T>(-1, a.block(late, early, rest, half), known, 1, pending);
   solve_triangular<T>(triangle, diagonal, a.block(late, late, rest, rest), pending);
 }
 

@@ -60,6 +60,20 @@ constexpr Triangle opposite(Triangle t) {
   return t == Triangle::kLower ? Triangle::kUpper : Triangle::kLower;
 }
 
+// The entries (i, j) with first ≤ j − i ≤ last.
+struct Band {
+  Index first = -(Index(1) << 60), last = Index(1) << 60;
+
+  static Band of(Triangle triangle) {
+    return triangle == Triangle::kLower ? Band{.last = 0} : Band{.first = 0};
+  }
+  static Band outside(Triangle triangle) {
+    return triangle == Triangle::kLower ? Band{.first = 1} : Band{.last = -1};
+  }
+  Band from(Index i, Index j) const { return {first + i - j, last + i - j}; }
+  Band t() const { return {-last, -first}; }
+};
+
 // An uninitialised work matrix with aligned columns. A long column gets an odd number of cache
 // lines, so that neighbours along a row do not compete for the same cache sets.
 template <class E>

@@ -2,18 +2,13 @@
 
 #include <utility>
 
+#include "blas/product.hpp"
 #include "core/tuning/factor.hpp"
 #include "factor/householder.hpp"
 #include "kernels/matrix.hpp"
 
 namespace lanewise {
 namespace {
-
-// C ← AᴴB
-template <class T>
-void inner_products(const View<T>& a, const View<T>& b, const View<T>& c) {
-  gemm<T>(1, adjoint(a), b, 0, c);
-}
 
 // Turns τ on the diagonal and VᴴV above it into T: T(:j, j) = −τⱼ·T(:j, :j)·(VᴴV)(:j, j).
 template <class T>
@@ -60,7 +55,7 @@ void factor_panel_recursive(const View<T>& a, const View<T>& r, const View<T>& t
   // T₁₂ = −T₁·(V₁ᴴV₂)·T₂
   Workspace workspace;
   const View<T> t12 = t.block(0, half, half, rest), work = column_major<T>(workspace, half, rest);
-  inner_products<T>(v1.from(half, 0), v2, t12);
+  multiply<T>(1, adjoint(v1.from(half, 0)), v2, 0, t12);
   gemm<T>(1, t12, t2, 0, work);
   gemm<T>(-1, t1, work, 0, t12);
 }
@@ -76,7 +71,11 @@ void BlockReflector<T>::apply(bool conjugate, const View<T>& c) const {
                    : column_major<T>(workspace, v.cols, c.cols);
   };
   const View<T> products = small(), weights = small();
-  inner_products<T>(v, c, products);
+  if (by_rows) {
+    gemm<T>(1, adjoint(v), c, 0, products);
+  } else {
+    multiply<T>(1, adjoint(v), c, 0, products);  // within a panel: few rows and columns, and deep
+  }
   gemm<T>(1, conjugate ? adjoint(t) : Conjugable<T>(t), products, 0, weights);
   gemm<T>(-1, by_rows ? v_rows : v, weights, 1, c);
 }

@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "blas/product.hpp"
 #include "core/tuning/factor.hpp"
 #include "factor/block_reflector.hpp"
 #include "kernels/matrix.hpp"
@@ -100,7 +101,7 @@ void TallQr<T>::multiply(const Input<T>& x, const View<T>& out) const {
     for (Index i = first; i < end; i += height) {
       const View<T> v = room.row_range(0, min(height, end - i));
       copy<T>(storage_.row_range(i, v.rows), v);
-      gemm<T>(-1, v, weights, 0, out.row_range(i, v.rows));
+      lanewise::multiply<T>(-1, v, weights, 0, out.row_range(i, v.rows));
     }
     for (Index i = 0; i < n; ++i) {
       for (Index j = 0; j < k; ++j) out(first + i, j) += y(i, j);

@@ -37,26 +37,25 @@ void copy_on_this_thread(const Input<T>& source, const View<T>& target) {
 }
 
 template <ScalarElement T>
-void copy(const Input<T>& source, const View<T>& target) {
-  const bool transposed = target.cols < target.rows;  // split the longer side
-  const Input<T> from = transposed ? source.t() : source;
-  const View<T> to = transposed ? target.t() : target;
-  for_column_blocks(to, [&](Index j, Index width) {
-    copy_on_this_thread<T>(from.col_range(j, width), to.col_range(j, width));
+void copy(const Input<T>& from, const View<T>& to) {
+  for_blocks(to, [&](Index i, Index j, const View<T>& block) {
+    copy_on_this_thread<T>(from.block(i, j, block.rows, block.cols), block);
   });
 }
 
 template <ScalarElement T>
-void copy_triangle(Triangle triangle, const Input<T>& source, const View<T>& target) {
-  const bool transposed = !target.has_contiguous_cols();
-  const Input<T> from = transposed ? source.t() : source;
-  const View<T> to = transposed ? target.t() : target;
-  const bool lower = (triangle == Triangle::kLower) != transposed;
-  const int team = team_for_bytes(double(to.rows) * to.cols * sizeof(T) / 2);
-  parallel_parts(to.cols, 32, team, [&](Index j, Index width) {
-    const Index top = lower ? min(j, to.rows) : 0, end = lower ? to.rows : min(j + width, to.rows);
-    copy_on_this_thread<T>(from.block(top, j, end - top, width),
-                           to.block(top, j, end - top, width));
+void copy_triangle(Triangle triangle, const Input<T>& from, const View<T>& to) {
+  for_blocks(to, [&](Index top, Index left, const View<T>& block) {
+    // Narrow blocks copy less beyond the diagonal, but would chop up contiguous rows.
+    const Index step = to.has_contiguous_cols() ? 16 : tuning::panel_width<T>(to.cols);
+    for (Index j = left; j < left + block.cols; j += step) {
+      const Index width = min(step, left + block.cols - j), bottom = top + block.rows;
+      const Index first = triangle == Triangle::kLower ? max(j, top) : top;
+      const Index end = triangle == Triangle::kLower ? bottom : min(j + width, bottom);
+      if (first >= end) continue;
+      copy_on_this_thread<T>(from.block(first, j, end - first, width),
+                             to.block(first, j, end - first, width));
+    }
   });
 }
 

@@ -1,6 +1,9 @@
 // Whole-matrix operations that only move or scan data. Large matrices are spread over the threads.
 #pragma once
 
+#include <atomic>
+
+#include "core/tuning/storage.hpp"
 #include "core/view.hpp"
 #include "kernels/vector.hpp"
 
@@ -23,6 +26,26 @@ LW_INLINE void for_columns(const View<E>& a, auto body) {
   for_column_blocks(a, [&](Index first, Index width) {
     for (Index j = first; j < first + width; ++j) body(j, a.data + j * a.col_stride);
   });
+}
+
+// body(i, j, block) for blocks that cover a, with corner (i, j); in parallel if a is large. A
+// squarish matrix is split into the panels of a factorisation, so that each stays in one thread's
+// cache.
+template <class E>
+LW_INLINE void for_blocks(const View<E>& a, auto body) {
+  if constexpr (ScalarElement<E>) {
+    if (const int team = team_for_bytes(double(a.rows) * a.cols * sizeof(E)); team > 1) {
+      const Index side = min(a.rows, a.cols), length = max(a.rows, a.cols);
+      const bool squarish = length < 2 * side, by_rows = !squarish && a.rows > a.cols;
+      const Index part =
+          squarish ? tuning::panel_width<E>(side) : round_up(ceil_div(length, 4 * team), 16);
+      return parallel_parts(by_rows ? a.rows : a.cols, part, team, [&](Index start, Index size) {
+        by_rows ? body(start, Index(0), a.row_range(start, size))
+                : body(Index(0), start, a.col_range(start, size));
+      });
+    }
+  }
+  body(Index(0), Index(0), a);
 }
 
 // a or its transpose, whichever has contiguous columns, and longer ones if both do.
@@ -51,25 +74,39 @@ void copy_triangle(Triangle triangle, const Input<T>& from, const View<T>& to);
 
 // ---- the rest need contiguous rows or contiguous columns
 
+// body(length, start) for contiguous runs that cover a band of the matrix, on this thread.
 template <class E>
-void set_zero(const View<E>& matrix) {
-  const View<E> a = along_memory(matrix);
-  for_columns(a, [&](Index, E* column) { set_zero(a.rows, column); });
+LW_INLINE void for_runs(const View<E>& matrix, Band band, auto body) {
+  const bool transposed =
+      !matrix.has_contiguous_cols() || (matrix.rows == 1 && matrix.col_stride == 1);
+  const View<E> a = transposed ? matrix.t() : matrix;
+  if (transposed) band = band.t();
+  if (a.col_stride == a.rows && band.first <= -a.rows && band.last >= a.cols) {
+    return body(a.rows * a.cols, a.data);
+  }
+  for (Index j = max(band.first, 0); j < min(a.cols, band.last + a.rows); ++j) {
+    const Index top = max(j - band.last, 0);
+    body(min(j - band.first + 1, a.rows) - top, a.data + j * a.col_stride + top);
+  }
+}
+
+// a ← f(a) on a band, chunk by chunk.
+template <class E>
+LW_INLINE void transform(const View<E>& a, Band band, auto f) {
+  for_blocks(a, [&](Index i, Index j, const View<E>& block) {
+    for_runs(block, band.from(i, j), [&](Index n, E* x) LW_INLINE_LAMBDA { transform(n, x, f); });
+  });
+}
+
+template <class E>
+void set_zero(const View<E>& a, Band band = {}) {
+  transform(a, band, [](Chunk<E>) { return zero_chunk<E>(); });
 }
 
 // Zeroes all that lies outside a triangle and the diagonal.
 template <class E>
-void keep_triangle(Triangle triangle, const View<E>& matrix) {
-  const bool transposed = !matrix.has_contiguous_cols();
-  const View<E> a = transposed ? matrix.t() : matrix;
-  const bool lower = (triangle == Triangle::kLower) != transposed;
-  for_columns(a, [&](Index j, E* column) {
-    if (lower) {
-      set_zero(min(j, a.rows), column);
-    } else if (j + 1 < a.rows) {
-      set_zero(a.rows - j - 1, column + j + 1);
-    }
-  });
+LW_INLINE void keep_triangle(Triangle triangle, const View<E>& a) {
+  set_zero(a, Band::outside(triangle));
 }
 
 template <class E>
@@ -79,57 +116,40 @@ void set_identity(const View<E>& a) {
 }
 
 template <class E>
-void scale(Real<E> alpha, const View<E>& matrix) {
-  const View<E> a = along_memory(matrix);
-  for_columns(a, [&](Index, E* column) { scale(a.rows, alpha, column); });
+void scale(Real<E> alpha, const View<E>& a) {
+  transform(a, Band(), [alpha](Chunk<E> c) { return c * alpha; });
 }
 
 template <class E>
-void conjugate(const View<E>& matrix) {
-  if constexpr (kIsComplex<E>) {
-    const View<E> a = along_memory(matrix);
-    for_columns(a, [&](Index, E* column) { conjugate(a.rows, column); });
-  }
+void conjugate(const View<E>& a) {
+  if constexpr (kIsComplex<E>) transform(a, Band(), [](Chunk<E> c) { return conj(c); });
 }
 
-// The largest |re| or |im| over rows first(j) … last(j) − 1 of each contiguous column j, or NaN.
+// The largest |re| or |im| in a band; NaN if any is.
 template <class E>
-LW_INLINE Real<E> largest_in_columns(const View<E>& a, auto first, auto last) {
-  const auto scan = [&](Index start, Index width) {
+Real<E> largest_magnitude(const View<E>& a, Band band = {}) {
+  const auto scan = [&](Index i, Index j, const View<E>& block) {
     Largest<E> largest;
-    for (Index j = start; j < start + width; ++j) {
-      largest.add(last(j) - first(j), a.data + j * a.col_stride + first(j));
-    }
+    for_runs(block, band.from(i, j), [&](Index n, E* x) LW_INLINE_LAMBDA { largest.add(n, x); });
     return largest.value();
   };
-  if constexpr (ScalarElement<E>) {
-    if (const int team = team_for_bytes(double(a.rows) * a.cols * sizeof(E)); team > 1) {
-      constexpr Index kMostParts = 64;
-      Real<E> found[kMostParts] = {};
-      const Index part = ceil_div(a.cols, min(4 * team, kMostParts));
-      parallel_parts(a.cols, part, team, [&](Index j, Index w) { found[j / part] = scan(j, w); });
-      return largest_magnitude(kMostParts, found);
-    }
+  if constexpr (LaneElement<E>) {
+    return scan(0, 0, a);
+  } else {
+    std::atomic<Real<E>> largest = 0;
+    for_blocks(a, [&](Index i, Index j, const View<E>& block) {
+      const Real<E> found = scan(i, j, block);
+      for (Real<E> seen = largest;
+           !largest.compare_exchange_weak(seen, max_magnitude(seen, found));) {
+      }
+    });
+    return largest;
   }
-  return scan(0, a.cols);
 }
 
 template <class E>
-Real<E> largest_magnitude(const View<E>& matrix) {
-  const View<E> a = along_memory(matrix);
-  if (a.col_stride == a.rows && a.rows < 16) return largest_magnitude(a.rows * a.cols, a.data);
-  return largest_in_columns(a, [](Index) { return 0; }, [&](Index) { return a.rows; });
-}
-
-// The same over one triangle and the diagonal.
-template <class E>
-Real<E> largest_magnitude(Triangle triangle, const View<E>& matrix) {
-  const bool transposed = !matrix.has_contiguous_cols();
-  const View<E> a = transposed ? matrix.t() : matrix;
-  const bool lower = (triangle == Triangle::kLower) != transposed;
-  return largest_in_columns(
-      a, [&](Index j) { return lower ? min(j, a.rows) : 0; },
-      [&](Index j) { return lower ? a.rows : min(j + 1, a.rows); });
+LW_INLINE Real<E> largest_magnitude(Triangle triangle, const View<E>& a) {
+  return largest_magnitude(a, Band::of(triangle));
 }
 
 }  // namespace lanewise

@@ -41,8 +41,8 @@ class Walk {
 // part) handles one register of lanes by one register of reals; single(scalar, element, lane) one
 // entry.
 template <class E>
-LW_INLINE void for_runs(Matrices<Scalar<E>> stack, View<E> lanes, bool lower, auto move,
-                        auto single) {
+LW_INLINE void for_registers(Matrices<Scalar<E>> stack, View<E> lanes, bool lower, auto move,
+                             auto single) {
   using T = Scalar<E>;
   constexpr int kWidth = Walk<E>::kWidth;
   View<T> a = stack.first;
@@ -107,7 +107,7 @@ void interleave(const Matrices<Scalar<E>>& from, const View<E>& to, bool lower) 
     transpose<1, R>(block);
     walk.advance(reals, [&](int k, Real<E>& real) LW_INLINE_LAMBDA { real.part[part] = block[k]; });
   };
-  for_runs(from, to, lower, move, [](Scalar<E>& scalar, E& element, int lane) {
+  for_registers(from, to, lower, move, [](Scalar<E>& scalar, E& element, int lane) {
     for (int p = 0; p < kParts<E>; ++p) lane_of(element, p, lane) = as_reals(&scalar)[p];
   });
 }
@@ -131,7 +131,7 @@ void deinterleave(const View<E>& from, const Matrices<Scalar<E>>& to) {
       }
     }
   };
-  for_runs(to, from, false, move, [&](Scalar<E>& scalar, E& element, int lane) {
+  for_registers(to, from, false, move, [&](Scalar<E>& scalar, E& element, int lane) {
     if (lane >= to.count) return;
     for (int p = 0; p < kParts<E>; ++p) as_reals(&scalar)[p] = lane_of(element, p, lane);
   });

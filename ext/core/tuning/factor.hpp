@@ -21,12 +21,6 @@ inline constexpr Index kQrBase = 8;
 template <class T>
 inline constexpr Index kUnblockedQr = 56 * 56 / kParts<T>;
 
-// Wider panels make deeper, faster products, but take longer themselves and leave fewer tasks.
-template <class T>
-constexpr Index panel_width(Index n) {
-  return min(round_up(max(n / 14, 32), max(kTileCols<T>, 32)), 256 / kParts<T>);
-}
-
 // Reflectors in one block. Its triangular factor wastes work in proportion, so it is narrower.
 template <class T>
 constexpr Index reflector_width(Index n) {
@@ -36,7 +30,7 @@ constexpr Index reflector_width(Index n) {
 inline constexpr Index kReflectorBlocks = 6;
 template <class T>
 constexpr Index reflected_columns(Index n) {
-  return min(max(n / 8, 64), 192 / kParts<T>);
+  return min(max(n / 16, 64), 192 / kParts<T>);
 }
 
 // ---- tall QR
