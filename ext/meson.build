@@ -6,9 +6,11 @@ kernel_sources = files(
 
   'blas/dot_tiles.cpp',
   'blas/gemm.cpp',
+  'blas/narrow.cpp',
   'blas/outer_tiles.cpp',
   'blas/product.cpp',
   'blas/triangular.cpp',
+  'blas/words.cpp',
 
   'factor/block_reflector.cpp',
   'factor/cholesky.cpp',
@@ -69,6 +71,7 @@ common = static_library(
   'python/invocation.cpp',
   'python/module.cpp',
   'python/package.cpp',
+  'python/products.cpp',
   'python/result_memory.cpp',
   cpp_args: ['-isystem', numpy_headers],
   dependencies: [py.dependency(), dependency('pybind11', include_type: 'system')],
@@ -77,6 +80,8 @@ common = static_library(
 
 # Kernels are vectorised by hand; the compiler's own attempts only add code and stalls.
 kernel_args = ['-ffp-contract=fast', '-fno-math-errno', '-fno-tree-vectorize']
+# The exception: conversions between number formats, which are plain loops.
+loop_args = ['-ftree-vectorize', '-fopenmp-simd', '-fno-trapping-math', '-O3']
 isa_args = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
   isa_args += {'avx2': ['-march=x86-64-v3'], 'avx512': ['-march=x86-64-v4']}
@@ -92,11 +97,17 @@ foreach isa, args : isa_args
       cpp_args: kernel_args + args,
       gnu_symbol_visibility: 'inlineshidden',
     )
+    loops = static_library(
+      isa + '_loops',
+      'blas/convert.cpp',
+      cpp_args: loop_args + args,
+      gnu_symbol_visibility: 'inlineshidden',
+    )
     py.extension_module(
       '_kernels_' + isa,
       'python/entry.cpp',
       cpp_args: '-DLW_ENTRY=PyInit__kernels_' + isa,
-      link_whole: [common, kernels],
+      link_whole: [common, kernels, loops],
       link_args: host_machine.system() == 'linux' ? exports : [],
       dependencies: dependency('threads'),
       install: true,

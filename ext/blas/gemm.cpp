@@ -5,7 +5,7 @@
 #include <chrono>
 
 #include "blas/blocked.hpp"
-#include "core/tuning/products.hpp"
+#include "blas/tiling.hpp"
 #include "kernels/matrix.hpp"
 
 namespace lanewise {
@@ -157,36 +157,22 @@ void multiply_block(const Job<T>& whole, Index depth) {
   }
 }
 
-// Cuts C into blocks for the team: by columns first, since those share no packing of B, and then by
-// rows until every thread has equal work.
+// Blocks of C for the team. If many of them have the same columns, B is packed once for all.
 template <class T>
 void share_out(Job<T> p, Index depth, Index widest, int team) {
-  const Index m = p.c.rows, n = p.c.cols;
+  const Index m = p.c.rows, n = p.c.cols, padded = round_up(n, kTileCols<T>);
   const bool triangular = p.band.first > -m || p.band.last < n;
-  Index across = ceil_div(n, widest);
-  if (across >= team || m < team * tuning::kLeastTaskRows) across = round_up(across, team);
-  across = min(across, ceil_div(n, kTileCols<T>));
-  const bool balanced = team == 1 || (!triangular && across % team == 0);
-  Index down = balanced ? 1 : round_up(ceil_div((triangular ? 4 : 1) * team, across), team);
-  down = max(down, Index(p.flops() / across / tuning::kMostTaskFlops));
-  const Index height = round_up(max(ceil_div(m, down), tuning::kLeastTaskRows), kTileRows<T>);
-  down = ceil_div(m, height);
-
+  Tiling tiling = tiling_for<T>(m, n, widest, p.flops(), team, triangular, p.panels.data);
   Workspace workspace;
-  const Index padded = round_up(n, kTileCols<T>);
-  if (down >= tuning::kSharersOfPanels && should_pack_b(p, depth) &&
+  if (tiling.down.parts >= tuning::kSharersOfPanels && should_pack_b(p, depth) &&
       p.depth() * padded * Index(sizeof(T)) <= caches().l3 / 4) {
     T* const room = workspace.take<T>(p.depth(), padded);
     pack_panels<T>(p.b, room);
     p.panels = {room, kTileCols<T>, p.depth() * kTileCols<T>};
+    tiling.across.unit = kTileCols<T>;
   }
-
-  // Tiles narrower than half a panel are slow, so only wide blocks are evened out by chunks.
-  const Index unit = p.panels.data || n < 4 * across * kTileCols<T> ? kTileCols<T> : kChunk<T>;
-  const auto edge = [&](Index block) { return min(ceil_div(n, unit) * block / across * unit, n); };
-  parallel_for(across * down, team, [&](Index task) {
-    const Index i = task % down * height, j = edge(task / down);
-    multiply_block(p.block(i, j, min(height, m - i), edge(task / down + 1) - j), depth);
+  tiling.run(team, [&](Index i, Index j, Index rows, Index cols) {
+    multiply_block(p.block(i, j, rows, cols), depth);
   });
 }
 

@@ -96,11 +96,22 @@ void by_streaming(const Product<T>& p) {
   });
 }
 
-// At most a tile of columns: the tiles run down C, and B stays in L1.
 template <class T>
-void by_one_panel(const Product<T>& p) {
+bool suits_one_panel(const Product<T>& p) {
+  return p.c.cols <= kTileCols<T> && p.depth() * p.c.cols * Index(sizeof(T)) <= caches().l1 / 2 &&
+         p.c.rows > tuning::kStreamedRows<T> && p.c.has_contiguous_rows() &&
+         (p.a.col_stride == 1 || p.depth() <= tuning::streamed_depth(kTileRows<T>));
+}
+
+// Few columns and a short depth: B stays in L1, and the tiles run down C.
+template <class T>
+void by_one_panel(Product<T> p) {
+  Workspace workspace;
+  const View<T> panel = row_major<T>(workspace, p.depth(), p.c.cols);
+  copy_on_this_thread<T>(p.b, panel);
+  p.b = {panel, p.b.conjugate};
   const int team = team_for_product(p);
-  const Index part = team_part(p.c.rows, 1 << 14, kTileRows<T>, team);
+  const Index part = team_part(p.c.rows, tuning::kMostPanelRows, kTileRows<T>, team);
   parallel_parts(p.c.rows, part, team, [&](Index top, Index rows) {
     const Index whole = round_down(rows, kTileRows<T>);
     const Run down{rows / kTileRows<T>, kTileRows<T> * p.a.row_stride, 0,
@@ -108,13 +119,6 @@ void by_one_panel(const Product<T>& p) {
     outer_tiles(p.block(top, 0, kTileRows<T>, p.c.cols), down);
     if (whole < rows) outer_tiles(p.block(top + whole, 0, rows - whole, p.c.cols), Run());
   });
-}
-
-template <class T>
-bool suits_one_panel(const Product<T>& p) {
-  return p.c.cols <= kTileCols<T> && p.depth() <= tuning::kPrefetchedDepth * 4 &&
-         p.c.rows > tuning::kStreamedRows<T> && p.b.has_contiguous_rows() &&
-         p.c.has_contiguous_rows();
 }
 
 // Whether C is AAᵀ times a number.
@@ -146,8 +150,8 @@ bool by_short_side(const Product<T>& p) {
     by_dot_products(tall);
   } else if (suits_streaming(tall.t())) {
     by_streaming(tall.t());
-  } else if (suits_one_panel(p)) {
-    by_one_panel(p);
+  } else if (suits_one_panel(tall)) {
+    by_one_panel(tall);
   } else {
     return false;
   }
@@ -162,7 +166,10 @@ void by_parts_of_depth(const Product<T>& p, Index parts, Band band) {
   Workspace workspace;
   const View<T> terms = row_major<T>(workspace, parts, round_up(m * n, kChunk<T>));
   const auto term = [&](Index part) { return View<T>{terms.at(part, 0), m, n, n, 1}; };
-  parallel_parts(p.depth(), depth, team_for_product(p), [&](Index start, Index count) {
+  // With too few parts for the team, each in turn takes all of it, if it can.
+  int team = team_for_product(p);
+  if (parts < team && max(m, n) >= parts * tuning::kLeastTaskRows) team = 1;
+  parallel_parts(p.depth(), depth, team, [&](Index start, Index count) {
     const Product<T> slice = p.slice(start, count),
                      part{1, slice.a, slice.b, 0, term(start / depth)};
     if (band.last == 0) set_zero(m * n, part.c.data);
@@ -219,13 +226,6 @@ LW_INLINE void for_tiles(const Product<T>& p, Index height, Index width, auto bo
 }  // namespace
 
 template <class T>
-bool is_small(const Product<T>& p) {
-  return p.depth() > 0 && !is_zero(p.alpha) && p.c.has_contiguous_rows() &&
-         max(max(p.c.rows, p.c.cols), p.depth()) <= 256 &&
-         bytes_of(p) <= tuning::kSmallProductBytes;
-}
-
-template <class T>
 void multiply_small(const Product<T>& first, const Run& whole) {
   const Index m = first.c.rows, n = first.c.cols;
   const bool dots = first.a.has_contiguous_rows() && first.b.has_contiguous_cols() &&
@@ -252,7 +252,7 @@ void multiply(const Product<T>& p, Extras<T> extras) {
   const bool takes_extras = p.c.has_contiguous_rows();
   if (p.c.empty() || k == 0 || is_zero(p.alpha)) {
     multiply_blocked(p);
-  } else if (is_small(p)) {
+  } else if (tuning::is_small_product<T>(m, n, k) && takes_extras) {
     multiply_small(p, Run());
   } else if (extras.panels && takes_extras && n >= kChunk<T>) {
     return multiply_blocked(p, Band(), extras);
@@ -273,7 +273,6 @@ void multiply(const Product<T>& p, Extras<T> extras) {
 
 #define LW_INSTANTIATE(T)                               \
   template void multiply(const Product<T>&, Extras<T>); \
-  template bool is_small(const Product<T>&);            \
   template void multiply_small(const Product<T>&, const Run&);
 LW_FOR_EACH_SUM(LW_INSTANTIATE)
 

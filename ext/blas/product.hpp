@@ -16,11 +16,8 @@ LW_INLINE void multiply(Coefficient<T> alpha, const Factor<T>& a, const Factor<T
   multiply<T>({alpha, a, b, beta, c});
 }
 
-// Whether multiply_small takes such a product.
-template <class T>
-bool is_small(const Product<T>& p);
-
-// A run of small products, on this thread.
+// A run of products that are small (see tuning::is_small_product), on this thread. C has contiguous
+// rows.
 template <class T>
 void multiply_small(const Product<T>& first, const Run& run);
 

@@ -17,8 +17,6 @@ enum class Norm {
   kNuclear,
 };
 
-void matmul(const Call&);  // A, B → AB
-
 void cholesky(const Call&);  // A → L, or Lᴴ if the variant is 1
 void qr(const Call&);        // A → Q, R; or A → R
 void solve(const Call&);     // A, B → X

@@ -9,23 +9,6 @@ namespace {
 using enum Kind;
 using enum Empty;
 
-void matmul(Invocation& call) {
-  const bool row = call.ndim(0) < 2, column = call.ndim(1) < 2;
-  const auto [m, k] = row ? Invocation::Shape{1, call.vector(0)} : call.matrix(0);
-  const auto [depth, n] = column ? Invocation::Shape{call.vector(1), 1} : call.matrix(1);
-  if (k != depth) call.refuse("as many columns in x1 as rows in x2");
-  if (row) call.as_row(0);
-  if (row && column) {
-    call.output(kSame, {});
-  } else if (row) {
-    call.as_row(call.output(kSame, {n}));
-  } else if (column) {
-    call.output(kSame, {m});
-  } else {
-    call.output(kSame, {m, n});
-  }
-}
-
 void square_to_square(Invocation& call) {
   const Index n = call.square(0);
   call.output(kSame, {n, n});
@@ -142,7 +125,6 @@ void by_method(const Call& call) {
 }
 
 constexpr Function kFunctions[] = {
-    {"matmul", 2, 2, matmul, ops::matmul},
     {"cholesky", 1, 1, square_to_square, ops::cholesky},
     {"qr", 1, 1, qr, ops::qr},
     {"solve", 2, 2, solve, ops::solve},

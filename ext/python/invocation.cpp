@@ -18,19 +18,18 @@ int type_of(py::handle array) {
   return -1;
 }
 
-// Whether kernels can read it where it is.
-bool is_addressable(PyArrayObject* array) {
-  npy_intp strides = 0;
-  for (int i = 0; i < PyArray_NDIM(array); ++i) strides |= PyArray_STRIDE(array, i);
-  return PyArray_ISBEHAVED_RO(array) && strides % PyArray_ITEMSIZE(array) == 0;
-}
-
 py::object converted(py::handle array, int type, int flags = 0) {
   return owned(PyArray_FromAny(array.ptr(), PyArray_DescrFromType(kTypes[type]), 0, 0,
                                NPY_ARRAY_FORCECAST | NPY_ARRAY_ALIGNED | flags, nullptr));
 }
 
 }  // namespace
+
+bool is_addressable(PyArrayObject* array) {
+  npy_intp strides = 0;
+  for (int i = 0; i < PyArray_NDIM(array); ++i) strides |= PyArray_STRIDE(array, i);
+  return PyArray_ISBEHAVED_RO(array) && strides % PyArray_ITEMSIZE(array) == 0;
+}
 
 Invocation::Invocation(const Function& function, const py::handle* arguments, int variant)
     : function_(function) {
@@ -41,16 +40,26 @@ Invocation::Invocation(const Function& function, const py::handle* arguments, in
   call_.failures = &failures_;
   call_.operand_count = function.arguments;
   function.describe(*this);
+  const Operand& first = call_.operands[0];
+  if (first.rows > 0 && first.cols > 0) run([&](Call& call) { function.kernel(call); });
+}
 
+Invocation::Invocation(const Function& function, py::object first, py::object second)
+    : function_(function), arrays_{std::move(first), std::move(second)} {
+  call_.operand_count = function.arguments;
+}
+
+void Invocation::run(FunctionRef<void(Call&)> kernel) {
   double entries = 0;
-  for (int k = function.arguments; k < call_.operand_count; ++k) {
+  for (int k = function_.arguments; k < call_.operand_count; ++k) {
     entries += PyArray_SIZE(as_array(arrays_[k]));
   }
-  const Operand& first = call_.operands[0];
-  if (entries == 0 || first.rows == 0 || first.cols == 0) return;
+  if (entries == 0) return;
   describe_axes();
-  entries += double(call_.count) * first.rows * first.cols;
-  run_kernel(settings_.threads, entries, [&] { function.kernel(call_); });
+  for (int k = 0; k < function_.promoted; ++k) {
+    entries += double(call_.count) * call_.operands[k].rows * call_.operands[k].cols;
+  }
+  run_kernel(settings_.threads, entries, [&] { kernel(call_); });
 }
 
 void Invocation::take_arguments(const py::handle* arguments) {
@@ -133,20 +142,33 @@ void Invocation::broadcast() {
   }
 }
 
-int Invocation::output(Kind kind, std::initializer_list<Index> shape, Empty empty) {
+std::span<const npy_intp> Invocation::result_shape(std::span<const Index> core) {
   if (stack_axes_ < 0) broadcast();
-  std::copy(shape.begin(), shape.end(), shape_ + stack_axes_);
+  std::ranges::copy(core, shape_ + stack_axes_);
+  return {shape_, stack_axes_ + core.size()};
+}
+
+py::object Invocation::allocate(std::span<const npy_intp> shape, int numpy_type) const {
+  PyObject* const array = new_result(int(shape.size()), shape.data(), numpy_type);
+  if (!array && shape.size() <= kMaxAxes && PyErr_ExceptionMatches(PyExc_ValueError)) {
+    PyErr_Format(PyExc_MemoryError, "%s: the result is too large to address", function_.name);
+  }
+  return owned(array);
+}
+
+int Invocation::output(py::object array, int core_axes) {
+  const int operand = call_.operand_count++;
+  arrays_[operand] = std::move(array);
+  declare(operand, core_axes);
+  return operand;
+}
+
+int Invocation::output(Kind kind, std::initializer_list<Index> shape, Empty empty) {
   const int type = kind == Kind::kReal      ? type_ & kDouble
                    : kind == Kind::kComplex ? type_ | kComplex
                                             : type_;
-  const int operand = call_.operand_count++, axes = stack_axes_ + int(shape.size());
-  PyObject* const array =
-      new_result(axes, shape_, kind == Kind::kInteger ? NPY_INT64 : kTypes[type]);
-  if (!array && axes <= kMaxAxes && PyErr_ExceptionMatches(PyExc_ValueError)) {
-    PyErr_Format(PyExc_MemoryError, "%s: the result is too large to address", function_.name);
-  }
-  arrays_[operand] = owned(array);
-  declare(operand, int(shape.size()));
+  const int numpy_type = kind == Kind::kInteger ? NPY_INT64 : kTypes[type];
+  const int operand = output(allocate(result_shape(shape), numpy_type), int(shape.size()));
   if (call_.operands[0].rows == 0 || call_.operands[0].cols == 0) fill_empty(operand, empty);
   return operand;
 }
@@ -196,8 +218,7 @@ void Invocation::refuse(const std::string& expectation) const {
   for (int k = 0; k < function_.arguments && PyArray_Check(arrays_[k].ptr()); ++k) {
     const char* name = k >= function_.promoted   ? "the cutoff"
                        : function_.promoted == 1 ? "x"
-                       : k                       ? "x2"
-                                                 : "x1";
+                                                 : function_.names[k];
     message += std::string(k ? " and " : "") + name + " has shape " +
                std::string(py::str(arrays_[k].attr("shape")));
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <span>
 #include <string>
 
 #include "python/package.hpp"
@@ -18,7 +19,11 @@ struct Function {
   int promoted;
   void (*describe)(Invocation&);  // declares each input, then each output
   void (*kernel)(const Call&);
+  const char* names[2] = {"x1", "x2"};  // of two promoted arguments, for messages
 };
+
+// Whether kernels can read it where it is.
+bool is_addressable(PyArrayObject* array);
 
 // The dtype of a result, given the inputs' common one.
 enum class Kind { kSame, kReal, kComplex, kInteger };
@@ -49,6 +54,17 @@ class Invocation {
 
   // Raises ValueError, with the inputs' shapes.
   [[noreturn]] void refuse(const std::string& expectation) const;
+
+  // ---- for a caller that picks the types, the result and the kernel itself
+
+  // The two ndarrays are addressable. Nothing is run yet.
+  Invocation(const Function& function, py::object first, py::object second);
+  // The stack's axes, then `core`.
+  std::span<const npy_intp> result_shape(std::span<const Index> core);
+  py::object allocate(std::span<const npy_intp> shape, int numpy_type) const;
+  int output(py::object array, int core_axes);
+  // Does nothing if the results have no entries.
+  void run(FunctionRef<void(Call&)> kernel);
 
   // ---- afterwards
 

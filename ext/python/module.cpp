@@ -5,6 +5,7 @@
 
 #include "ops/ops.hpp"
 #include "python/functions.hpp"
+#include "python/products.hpp"
 #include "runtime/cpu.hpp"
 #include "runtime/pool.hpp"
 
@@ -59,6 +60,7 @@ py::dict configuration() {
 void define_module(py::module_& module) {
   if (PyArray_ImportNumPyAPI() < 0) throw py::error_already_set();
   for (const Function& function : functions()) define(module, function);
+  define_products(module);
   module.def("attempt", attempt);
   module.def("connect", connect);
   module.def("configuration", configuration);

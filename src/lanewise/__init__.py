@@ -25,8 +25,11 @@ from ._sets import *
 from ._sorting import *
 from ._statistics import *
 from ._utility import *
+from .linalg import Packed as Packed
+from .linalg import gemm as gemm
 from .linalg import matmul as matmul
 from .linalg import matrix_transpose as matrix_transpose
+from .linalg import pack as pack
 from .linalg import tensordot as tensordot
 from .linalg import vecdot as vecdot
 

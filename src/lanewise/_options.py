@@ -46,8 +46,8 @@ def options(
         What a matrix with no answer does: "raise" a `LinAlgError` (the default), get "nan" for
         its results, or "ignore" the failure and keep whatever the arithmetic gave.
     working_precision
-        "input" (the default) computes in the input's precision; "double" computes
-        single-precision input in double and rounds the result.
+        "input" (the default) computes in the input's precision; "double" factors
+        single-precision input in double and rounds the result. Products are not affected.
     """
     chosen = settings()
     if threads is not None:

@@ -63,6 +63,9 @@ inline Index streamed_depth(Index rows) { return rows <= 2 ? 8 : rows <= 6 ? 16 
 // Bytes of each such row in one task: long enough for the prefetcher, with C still in L2.
 inline constexpr Index kStreamedBytes = 8 << 10;
 
+// Rows of a narrow product in one task: at most a few milliseconds.
+inline constexpr Index kMostPanelRows = 1 << 14;
+
 // The parts into which a long depth is split, so that a small C can keep many threads busy. A part
 // must repay its hand-off, and the adding of its result.
 template <class T>
@@ -77,9 +80,26 @@ inline constexpr Index kSymmetricOrder = 16, kSymmetricDepth = 32;
 
 // ---- stacks
 
-// Up to this many bytes in A, B and C, products go tile by tile through a batch of matrices.
-inline constexpr Index kSmallProductBytes = 24 << 10;
+// Small products fit in L1, and go tile by tile through a batch of matrices.
+template <class T>
+bool is_small_product(Index m, Index n, Index k) {
+  return k > 0 && max(max(m, n), k) <= 256 && ((m + n) * k + m * n) * sizeof(T) <= 24 << 10;
+}
 // A batch stays in L1 until its last tile.
 inline constexpr Index kBatchBytes = 16 << 10;
+// A run of small products is long enough to hide the work of finding it in the stack.
+inline constexpr double kRunBytes = 64 << 10;
+
+// ---- narrow formats
+
+// A tile of words takes the whole depth, so a panel of B must not be far larger than L2.
+inline constexpr Index kMostWordDepth = 1 << 15;
+// Words need packing, and lanes that run along the rows of C.
+inline bool repays_words(Index m, Index n, Index k) {
+  return m >= 4 && n >= 8 && k >= 8 && k <= kMostWordDepth;
+}
+// The block of C, and the entries of A and B, that are widened at a time; all stay in L2. A matrix
+// that is streamed past a vector wants longer runs.
+inline constexpr Index kWidenedSide = 256, kWidenedVectorSide = 2048, kWidenedEntries = 1 << 17;
 
 }  // namespace lanewise::tuning

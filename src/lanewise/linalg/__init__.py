@@ -7,7 +7,7 @@ one, and otherwise what NumPy would. Leading axes are a stack of matrices, and b
 from .._array import Array as _Array
 from .._backend import native as _native
 from .._options import CURRENT as _CURRENT
-from . import _arguments, _failures
+from . import _arguments, _failures, _product_arguments
 from ._eig import EigResult as EigResult
 from ._eig import eig as eig
 from ._eig import eigvals as eigvals
@@ -25,6 +25,9 @@ from ._least_squares import lstsq as lstsq
 from ._norms import cond as cond
 from ._norms import matrix_norm as matrix_norm
 from ._norms import vector_norm as vector_norm
+from ._packed import Packed as Packed
+from ._packed import pack as pack
+from ._products import gemm as gemm
 from ._products import matmul as matmul
 from ._products import matrix_power as matrix_power
 from ._products import tensordot as tensordot
@@ -44,3 +47,4 @@ from ._vectors import outer as outer
 from ._vectors import vecdot as vecdot
 
 _native.connect(_Array, _CURRENT, _arguments.as_floating, _failures.resolve)
+_native.connect_products(_product_arguments)

@@ -9,6 +9,7 @@ from .._backend import native
 from .._options import options, picked_from, settings
 from .._typing import NDArray
 from ._errors import LinAlgError
+from ._products import matmul
 
 Arrays = tuple[NDArray, ...]
 
@@ -117,7 +118,7 @@ def _by_qr(function: str, variant: int, a: NDArray, b: NDArray | None = None) ->
         return ((sign, log) if function == "slogdet" else (sign * np.exp(log),)), causes
 
     sides = np.eye(a.shape[-1], dtype=a.dtype) if b is None else b[:, None] if b.ndim == 1 else b
-    x = native.solve(r, native.matmul(q.mT.conj(), sides, 0), 0)
+    x = native.solve(r, matmul(q.mT.conj(), sides), 0)
     singular = ~diagonal.all(-1)
     if function == "cond":
         product = native.matrix_norm(a, variant) * native.matrix_norm(x, variant)
@@ -125,6 +126,6 @@ def _by_qr(function: str, variant: int, a: NDArray, b: NDArray | None = None) ->
     # The two tests of ext/ops/linear_system.hpp, with R's diagonal for the pivots.
     eps = np.finfo(a.dtype).eps
     cancelled = (diagonal <= np.sqrt(eps) * abs(r).sum(-2)).any(-1)
-    swamped = (eps * native.matmul(abs(a), abs(x), 0).max(-2) > abs(sides).max(-2) / 20).any(-1)
+    swamped = (eps * matmul(abs(a), abs(x)).max(-2) > abs(sides).max(-2) / 20).any(-1)
     causes = np.where(singular, Cause.SINGULAR, (cancelled & swamped) * Cause.NEARLY_SINGULAR)
     return (x[..., 0] if b is not None and b.ndim == 1 else x,), causes

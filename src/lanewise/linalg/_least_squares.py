@@ -10,6 +10,7 @@ from .._backend import native
 from .._options import picked_from, settings
 from .._typing import NDArray
 from ._arguments import Operand, as_floating
+from ._products import matmul
 from ._spectral import relative_cutoff
 
 # Columns whose sizes are within this factor count as being in the same units.
@@ -102,7 +103,7 @@ def _shortest_solution(a: NDArray, b: NDArray, units: NDArray, rank: int, cutoff
     """
     u, values, vh = native.svd(a, 0)
     w = vh[:, :rank]
-    h = native.matmul(u[..., :rank].mT.conj(), b, 0) / values[:, :rank, None]
+    h = matmul(u[..., :rank].mT.conj(), b) / values[:, :rank, None]
     # An entry this small is an exact zero, rounded: large units must not make a pivot of it.
     noise = np.minimum(cutoff * values[:, :1, None] / values[:, rank - 1, None, None], cutoff**0.5)
     each, pivot_units = np.arange(len(a)), np.empty((len(a), rank, 1))
@@ -120,5 +121,5 @@ def _shortest_solution(a: NDArray, b: NDArray, units: NDArray, rank: int, cutoff
             rows -= multipliers[..., None] * pivot_row[:, None]
             rows[:, k] = pivot_row
     w = np.where(abs(w) <= noise, 0, w * (units / pivot_units))
-    gram = native.matmul(w, w.mT.conj(), 0)
-    return native.matmul(w.mT.conj(), native.solve(gram, h / pivot_units, 0), 0)
+    gram = matmul(w, w.mT.conj())
+    return matmul(w.mT.conj(), native.solve(gram, h / pivot_units, 0))

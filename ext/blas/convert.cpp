@@ -1,0 +1,225 @@
+// Plain, branch-free loops. This file alone is left to the compiler to vectorise: vector extensions
+// cannot change the width of a lane efficiently.
+#include "blas/convert.hpp"
+
+namespace lanewise {
+namespace {
+
+using std::bit_cast;
+
+// Each format has the type that it is Stored in, and conversions to and from its sums.
+
+struct Half {
+  using Stored = std::uint16_t;
+  static constexpr Word kRebias = (127 - 15) << 23, kInfinite = 0x7c00;
+
+  static LW_INLINE float widen(Stored x) {
+    const Word size = x & 0x7fff, normal = (size << 13) + (size >= kInfinite ? 2 : 1) * kRebias;
+    const Word subnormal = bit_cast<Word>(float(int(size)) * 0x1p-24f);
+    return bit_cast<float>((size < 0x400 ? subnormal : normal) | Word(x & 0x8000) << 16);
+  }
+  static LW_INLINE Stored narrow(float x) {
+    const Word size = bit_cast<Word>(x) & 0x7fffffff;
+    const Word normal = (size - kRebias + 0xfff + (size >> 13 & 1)) >> 13;
+    // Beside ½, a float's last place is worth 2⁻²⁴, so the addition does the rounding.
+    const Word subnormal = bit_cast<Word>(bit_cast<float>(size) + 0.5f) - bit_cast<Word>(0.5f);
+    Word bits = size < bit_cast<Word>(0x1p-14f) ? subnormal : normal;
+    bits = bits < kInfinite ? bits : kInfinite;
+    bits = size > 0x7f800000 ? 0x7e00 : bits;
+    return Stored(bits | (bit_cast<Word>(x) >> 16 & 0x8000));
+  }
+};
+
+struct BrainFloat {
+  using Stored = std::uint16_t;
+
+  static LW_INLINE float widen(Stored x) { return bit_cast<float>(Word(x) << 16); }
+  static LW_INLINE Stored narrow(float x) {
+    const Word bits = bit_cast<Word>(x);
+    return Stored((x == x ? bits + 0x7fff + (bits >> 16 & 1) : bits | 0x400000) >> 16);
+  }
+};
+
+struct Boolean {
+  using Stored = std::uint8_t;
+
+  static LW_INLINE Word widen(Stored x) { return x != 0; }
+  static LW_INLINE Stored narrow(Word x) { return x != 0; }
+};
+
+template <class S, class Sum = Word>
+struct Cast {
+  using Stored = S;
+
+  static LW_INLINE Sum widen(Stored x) { return Sum(x); }
+  static LW_INLINE Stored narrow(Sum x) { return Stored(x); }
+};
+
+LW_INLINE void with_floating(Format format, auto body) {
+  if (format == Format::kFloat16) return body(Half());
+  if (format == Format::kBFloat16) return body(BrainFloat());
+  body(Cast<float, float>());
+}
+
+// Any other format of two bytes is passed on as its bits.
+LW_INLINE void with_narrow_integer(Format format, auto body) {
+  if (format == Format::kBool) return body(Boolean());
+  if (format == Format::kInt8) return body(Cast<std::int8_t>());
+  if (format == Format::kUInt8) return body(Cast<std::uint8_t>());
+  if (format == Format::kInt16) return body(Cast<std::int16_t>());
+  body(Cast<std::uint16_t>());
+}
+
+LW_INLINE void with_integer(Format format, auto body) {
+  is_narrow(format) ? with_narrow_integer(format, body) : body(Cast<Word>());
+}
+
+template <class F>
+LW_INLINE View<typename F::Stored> typed(const Grid& a) {
+  return {reinterpret_cast<typename F::Stored*>(a.data), a.rows, a.cols, a.row_stride,
+          a.col_stride};
+}
+
+// body(j, j·stride) for each j < n. Contiguous entries go in blocks, the last of which overlaps the
+// one before instead of leaving a scalar tail; so `body` must not read what it writes.
+LW_INLINE void for_entries(Index n, Index stride, auto body) {
+  constexpr Index kBlock = 32;
+  if (stride != 1 || n < kBlock) {
+    for (Index j = 0; j < n; ++j) body(j, j * stride);
+    return;
+  }
+  for (Index next = 0; next < n; next += kBlock) {
+    const Index start = min(next, n - kBlock);
+#pragma omp simd
+    for (Index j = 0; j < kBlock; ++j) body(start + j, start + j);
+  }
+}
+
+template <class F, class T>
+void widen_rows(F, const Grid& grid, View<T> to) {
+  const auto from = typed<F>(grid);
+  for (Index i = 0; i < from.rows; ++i) {
+    const auto* const x = from.at(i, 0);
+    T* const y = to.at(i, 0);
+    for_entries(from.cols, from.col_stride, [=](Index j, Index at) { y[j] = F::widen(x[at]); });
+  }
+}
+
+template <class F, class T>
+void narrow_rows(F, View<T> from, const Grid& grid) {
+  const auto to = typed<F>(grid);
+  for (Index i = 0; i < to.rows; ++i) {
+    const T* const x = from.at(i, 0);
+    auto* const y = to.at(i, 0);
+    for_entries(to.cols, to.col_stride, [=](Index j, Index at) { y[at] = F::narrow(x[j]); });
+  }
+}
+
+// Memory runs along the depth, so a column of words is just a column of entries.
+template <class Entry, class F>
+void pack_columns(F, const Grid& grid, Entry flip, View<Word> to) {
+  typedef Entry __attribute__((may_alias)) PartOfWord;
+  const auto from = typed<F>(grid);
+  const Index words = ceil_div(from.rows * sizeof(Entry), sizeof(Word));
+  for (Index j = 0; j < from.cols; ++j) {
+    const auto* const x = from.at(0, j);
+    auto* const y = reinterpret_cast<PartOfWord*>(to.at(0, j));
+    for (Index i = 1; i <= Index(sizeof(Word) / sizeof(Entry)); ++i) {
+      y[words * (sizeof(Word) / sizeof(Entry)) - i] = flip;
+    }
+    for_entries(from.rows, from.row_stride,
+                [=](Index i, Index at) { y[i] = Entry(F::widen(x[at])) ^ flip; });
+  }
+}
+
+// Memory runs across the depth, so neighbouring rows are interleaved.
+template <class Entry, class F>
+void pack_rows(F, const Grid& grid, Word flip, View<Word> to) {
+  constexpr int kGroup = sizeof(Word) / sizeof(Entry), kBits = 32 / kGroup;
+  const auto from = typed<F>(grid);
+  for (Index i = 0; i < from.rows; i += kGroup) {
+    const Index present = min(kGroup, from.rows - i);
+    const Word kept = ~Word(0) >> (kGroup - present) * kBits;
+    const typename F::Stored* x[kGroup];
+    LW_UNROLL for (int g = 0; g < kGroup; ++g) x[g] = from.at(i + min(g, present - 1), 0);
+    Word* const y = to.at(i / kGroup, 0);
+    for_entries(from.cols, from.col_stride, [=](Index j, Index at) {
+      Word word = 0;
+      LW_UNROLL for (int g = 0; g < kGroup; ++g) word |= Word(Entry(F::widen(x[g][at])))
+                                                         << g * kBits;
+      y[j] = (word & kept) ^ flip;
+    });
+  }
+}
+
+template <class Entry, class F>
+void pack_words_of(F format, const Grid& from, Word flip, const View<Word>& to) {
+  if (from.is_column_major()) return pack_columns(format, from, Entry(flip), to);
+  pack_rows<Entry>(format, from, flip, to);
+}
+
+}  // namespace
+
+void widen(const Grid& from, const View<float>& to) {
+  with_floating(from.format, [&](auto format) { widen_rows(format, from, to); });
+}
+
+void widen(const Grid& from, const View<Word>& to) {
+  with_integer(from.format, [&](auto format) { widen_rows(format, from, to); });
+}
+
+void narrow(const View<float>& from, const Grid& to) {
+  with_floating(to.format, [&](auto format) { narrow_rows(format, from, to); });
+}
+
+void narrow(const View<Word>& from, const Grid& to) {
+  with_integer(to.format, [&](auto format) { narrow_rows(format, from, to); });
+}
+
+void requantise(const View<Word>& from, const Requantisation& how, const Grid& grid) {
+  constexpr double kRounder = 0x1.8p52;  // a double this large has no fraction
+  const View<std::uint8_t> to = typed<Cast<std::uint8_t>>(grid);
+  const int zero_point = how.zero_point;
+  const double lowest = (is_unsigned(grid.format) ? 0 : -128) - zero_point, slope = how.slope;
+  for (Index i = 0; i < to.rows; ++i) {
+    const Word* const x = from.at(i, 0);
+    const double* const scales = how.scale.at(i, 0);
+    std::uint8_t* const y = to.at(i, 0);
+    const auto convert_row = [&](auto scale) {
+      for_entries(to.cols, to.col_stride, [=](Index j, Index at) {
+        const double sum = std::int32_t(x[j]), scaled = sum * (sum < 0 ? slope : 1) * scale(j);
+        const double clipped = min(max(scaled, lowest), lowest + 255);
+        y[at] = std::uint8_t(int(clipped + kRounder - kRounder) + zero_point);
+      });
+    };
+    if (how.scale.col_stride == 0) {
+      convert_row([scale = *scales](Index) { return scale; });
+    } else {
+      convert_row([=](Index j) { return scales[j]; });
+    }
+  }
+}
+
+void pack_words(const Grid& from, int group, Word flip, const View<Word>& to) {
+  with_narrow_integer(from.format, [&]<class F>(F format) {
+    if constexpr (sizeof(typename F::Stored) == 1) {
+      if (group == 4) return pack_words_of<std::uint8_t>(format, from, flip, to);
+    }
+    pack_words_of<std::uint16_t>(format, from, flip, to);
+  });
+}
+
+bool has_tiny_entries(const Grid& grid) {
+  auto a = typed<BrainFloat>(grid.is_column_major() ? grid.t() : grid);
+  if (a.col_stride == 1 && a.row_stride == a.cols) a = {a.data, 1, a.rows * a.cols, 0, 1};
+  std::uint16_t least = 0xffff;  // of the magnitudes less one, which sends zero to the top
+  for (Index i = 0; i < a.rows; ++i) {
+    for (Index j = 0; j < a.cols; ++j) {
+      const std::uint16_t below = (a(i, j) & 0x7fff) - 1;
+      least = below < least ? below : least;
+    }
+  }
+  return least < BrainFloat::narrow(0x1p-56f) - 1;
+}
+
+}  // namespace lanewise
