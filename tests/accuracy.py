@@ -33,6 +33,17 @@ def run_matmul(linalg, a, rng):
     return checks.matmul(linalg, a, b / a.shape[-1])
 
 
+def run_pair(linalg, a, rng):
+    return checks.generalized_eigh(linalg, a, matrices.ordinary(a.shape, a.dtype, rng) / 8)
+
+
+def by_jacobi(check):
+    def run(linalg, a, rng):
+        return {f"{name}, Jacobi": x for name, x in check(linalg, a, method="jacobi").items()}
+
+    return run
+
+
 # The matrices that each takes, and how it is run with a random choice of its options.
 OPERATIONS = {
     "cholesky": ("definite", lambda linalg, a, rng: checks.cholesky(linalg, a, rng.random() < 0.5)),
@@ -47,6 +58,12 @@ OPERATIONS = {
     "pinv": ("any", lambda linalg, a, rng: checks.pinv(linalg, a)),
     "matrix_norm": ("any", lambda linalg, a, rng: checks.matrix_norm(linalg, a)),
     "matmul": ("any", run_matmul),
+}
+IN_NUMPY = list(OPERATIONS)
+OPERATIONS |= {
+    "generalized_eigh": ("hermitian", run_pair),
+    "jacobi_eigh": ("hermitian", by_jacobi(checks.eigh)),
+    "jacobi_svd": ("any", by_jacobi(checks.svd)),
 }
 
 
@@ -83,8 +100,8 @@ def measure_numpy(operation, a, seed):
 
 def random_stack(rng, largest):
     """(count, n): mostly long stacks of tiny matrices, and now and then one large matrix."""
-    n = int(largest ** rng.random() ** 2 + 1.5 * rng.random())
-    return max(int(60_000 / (n + 3) ** 2.5 * rng.random()), 1), n
+    n = int(largest ** rng.random() + 1.5 * rng.random())
+    return max(int(150_000 / (n + 12) ** 2 * rng.random() ** 2), 1), n
 
 
 def main():
@@ -109,7 +126,9 @@ def main():
             if not ratios[worst := np.argmax(ratios)] < checks.LIMIT:
                 where = f"{families[worst]}, {worst} in {dtype} {a.shape}"
                 print(f"step {step}: {name} is {ratios[worst]:.3g} for {where}", flush=True)
-        for measured in measure_numpy(operation, a, step) if args.numpy else []:
+        for measured in (
+            measure_numpy(operation, a, step) if args.numpy and operation in IN_NUMPY else []
+        ):
             for name, ratios in measured.items():
                 found[name]["NumPy"].append(np.ravel(ratios))
         done += len(a)
@@ -117,7 +136,7 @@ def main():
     print(f"{done} matrices: the worst ratio, and how many are not under {checks.LIMIT}")
     failed = False
     for name, libraries in sorted(found.items()):
-        print(f"{name:20}", end="")
+        print(f"{name:28}", end="")
         for library, pieces in libraries.items():
             ratios = np.concatenate(pieces)
             over = np.count_nonzero(~(ratios < checks.LIMIT))

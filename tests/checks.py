@@ -178,8 +178,8 @@ def qr(linalg, a, mode="reduced"):
     }
 
 
-def eigh(linalg, a):
-    (w, v), alone = linalg.eigh(a), linalg.eigvalsh(a)
+def eigh(linalg, a, **method):
+    (w, v), alone = linalg.eigh(a, **method), linalg.eigvalsh(a, **method)
     assert v.dtype == a.dtype and w.dtype == alone.dtype == a.real.dtype
     assert (w[..., 1:] >= w[..., :-1]).all() and (alone[..., 1:] >= alone[..., :-1]).all()
     a_wide, v_wide = wide(a), wide(v)
@@ -188,6 +188,18 @@ def eigh(linalg, a):
         "eigh": ratio(a, norm1(product(a_wide, v_wide) - v_wide * w[..., None, :]), size),
         "eigh orthogonality": orthogonality(a, v),
         "eigvalsh": ratio(a, abs(wide(w) - alone).max(-1), size),
+    }
+
+
+def generalized_eigh(linalg, a, b):
+    """For a well-conditioned b."""
+    w, v = linalg.eigh(a, b)
+    a_wide, v = wide(a), wide(v)
+    bv = product(wide(b), v)
+    error = norm1(product(a_wide, v) - bv * w[..., None, :])
+    return {
+        "eigh(a, b)": ratio(a, error / norm1(v), norm1(a_wide)),
+        "eigh(a, b) orthogonality": ratio(a, norm1(product(adjoint(v), bv) - np.eye(a.shape[-1]))),
     }
 
 
@@ -206,8 +218,9 @@ def eig(linalg, a):
     }
 
 
-def svd(linalg, a, full_matrices=False):
-    (u, s, vh), alone = linalg.svd(a, full_matrices=full_matrices), linalg.svdvals(a)
+def svd(linalg, a, full_matrices=False, **method):
+    u, s, vh = linalg.svd(a, full_matrices=full_matrices, **method)
+    alone = linalg.svdvals(a, **method)
     k = min(a.shape[-2:])
     assert (u.shape[-1], vh.shape[-2]) == (a.shape[-2:] if full_matrices else (k, k))
     assert u.dtype == vh.dtype == a.dtype and s.dtype == alone.dtype == a.real.dtype
