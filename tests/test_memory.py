@@ -112,11 +112,11 @@ def test_memory_is_given_back():
 @pytest.mark.plain_build
 @in_own_process
 def test_under_a_memory_cap_we_raise_and_recover():
-    a, small = np.eye(5000) + 1, ordinary((200, 200), "float64")
+    a, small = np.eye(4000) + 1, ordinary((150, 150), "float64")
     for call in CALLS.values():
-        want, operands = call(small), call.operands(a)
         if call.copies:
-            resource.setrlimit(resource.RLIMIT_AS, (address_space() + 40 * MIB, -1))
+            want, operands = call(small), call.operands(a)
+            resource.setrlimit(resource.RLIMIT_AS, (address_space() + 20 * MIB, -1))
             with pytest.raises(MemoryError):
                 call.function(*operands)
             resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
