@@ -3,6 +3,8 @@
 
 kernel_sources = files(
   'kernels/matrix.cpp',
+  'kernels/norms.cpp',
+  'kernels/reduce.cpp',
 
   'blas/dot_tiles.cpp',
   'blas/gemm.cpp',
@@ -55,6 +57,7 @@ kernel_sources = files(
   'ops/qr.cpp',
   'ops/solve.cpp',
   'ops/svd.cpp',
+  'ops/vectors.cpp',
 )
 
 numpy_headers = run_command(

@@ -1,7 +1,7 @@
-// A⁻¹ = U⁻¹L⁻¹P, and the norms and condition numbers that need no singular values.
+// A⁻¹ = U⁻¹L⁻¹P, and the condition numbers that need no singular values.
 #include <numeric>
 
-#include "kernels/norms.hpp"
+#include "ops/entrywise_norm.hpp"
 #include "ops/linear_system.hpp"
 #include "ops/ops.hpp"
 #include "stack/schedule.hpp"
@@ -78,24 +78,6 @@ void run_inv(Group<E>& group) {
 }
 
 template <class E>
-Real<E> norm(Norm kind, const View<E>& a) {
-  if (kind == Norm::kFrobenius) return frobenius_norm(a);
-  const bool rows = kind == Norm::kLargestRowSum || kind == Norm::kSmallestRowSum;
-  const bool smallest = kind == Norm::kSmallestColumnSum || kind == Norm::kSmallestRowSum;
-  return extreme_column_sum(rows ? a.t() : a, smallest);
-}
-
-template <class E>
-void run_norm(Group<E>& group) {
-  const Norm kind = Norm(group.variant());
-  if constexpr (ScalarElement<E>) {
-    const View<E> a = group.original(0);
-    if (along_memory(a).has_contiguous_cols()) return group.store_number(1, norm(kind, a));
-  }
-  group.store_number(1, norm(kind, group.load(0)));
-}
-
-template <class E>
 void run_cond(Group<E>& group) {
   using V = Real<E>;
   const Norm kind = Norm(group.variant());
@@ -103,17 +85,13 @@ void run_cond(Group<E>& group) {
   const View<E> a = lu_storage<E>(group.workspace, n, n), x = row_major<E>(group.workspace, n, n);
   group.load(0, a);
   scale(unit_scale(largest_magnitude(a)), a);
-  const V size = norm(kind, a);
+  const V size = entrywise_norm(kind, a);
   const LinearSystem<E> system(group.workspace, a);
   group.fail(system.grown, Cause::kPivotGrowth);
   invert(system, x);
-  const V product = size * norm(kind, x);
+  const V product = size * entrywise_norm(kind, x);
   const V answer = select((product == product) & !system.singular, product, V(kInfinity<E>));
   group.store_number(1, select(system.scaling.finite, answer, V(kNaN<E>)));
-}
-
-bool needs_singular_values(const Call& call) {
-  return Norm(call.variant) >= Norm::kLargestSingularValue;
 }
 
 }  // namespace
@@ -121,11 +99,6 @@ bool needs_singular_values(const Call& call) {
 void inv(const Call& call) {
   const double n = call.operands[0].rows;
   for_each_group(call, tuning::kLuLanes, n * n * n, [](auto& group) { run_inv(group); });
-}
-
-void matrix_norm(const Call& call) {
-  if (needs_singular_values(call)) return spectral_norm(call);
-  for_each_group(call, tuning::kNormLanes, 0, [](auto& group) { run_norm(group); });
 }
 
 void cond(const Call& call) {

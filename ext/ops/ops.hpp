@@ -42,6 +42,11 @@ void cond(const Call&);         // A → ‖A‖·‖A⁻¹‖
 void spectral_norm(const Call&);
 void spectral_cond(const Call&);
 
+// The order's data is null for 2. The entries of x may fill a matrix.
+void vector_norm(const Call&);  // x, order → ‖x‖
+void vecdot(const Call&);       // x, y → xᴴy
+void cross(const Call&);        // x, y → x × y
+
 // What show_config reports of the kernels, for float64.
 struct Blocking {
   Index vector_bytes, tile_rows, tile_cols, depth, cols;

@@ -124,6 +124,23 @@ void by_method(const Call& call) {
   call.variant & 2 ? Jacobi(call) : Usual(call);
 }
 
+// The variant is the number of axes that the entries fill.
+void vector_norm(Invocation& call) {
+  call.variant() == 2 ? void(call.matrix(0)) : void(call.vector(0));
+  call.optional_real_number(1);
+  call.output(kReal, {});
+}
+
+void vecdot(Invocation& call) {
+  if (call.vector(0) != call.vector(1)) call.refuse("vectors of the same length");
+  call.output(kSame, {});
+}
+
+void cross(Invocation& call) {
+  if (call.vector(0) != 3 || call.vector(1) != 3) call.refuse("vectors of length 3");
+  call.output(kSame, {3});
+}
+
 constexpr Function kFunctions[] = {
     {"cholesky", 1, 1, square_to_square, ops::cholesky},
     {"qr", 1, 1, qr, ops::qr},
@@ -144,6 +161,9 @@ constexpr Function kFunctions[] = {
     {"lstsq", 3, 2, lstsq, ops::lstsq},
     {"matrix_norm", 1, 1, matrix_norm, ops::matrix_norm},
     {"cond", 1, 1, cond, ops::cond},
+    {"vector_norm", 2, 1, vector_norm, ops::vector_norm},
+    {"vecdot", 2, 2, vecdot, ops::vecdot},
+    {"cross", 2, 2, cross, ops::cross},
 };
 
 }  // namespace

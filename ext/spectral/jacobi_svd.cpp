@@ -5,6 +5,7 @@
 
 #include "factor/householder.hpp"
 #include "factor/qr.hpp"
+#include "kernels/matrix.hpp"
 #include "kernels/norms.hpp"
 #include "spectral/jacobi.hpp"
 #include "spectral/jacobi_sweep.hpp"

@@ -5,6 +5,8 @@ namespace {
 
 constexpr Axis kNoAxis{1, 0, {}};
 
+}  // namespace
+
 const Axis& longest_axis(const Call& call) {
   const Axis* longest = &kNoAxis;
   for (int i = 0; i < call.axis_count; ++i) {
@@ -13,8 +15,6 @@ const Axis& longest_axis(const Call& call) {
   return *longest;
 }
 
-}  // namespace
-
 Index longest_run(const Call& call) {
   // How many others need a second look must not decide a matrix's route, and with it the rounding.
   return call.whole_stack ? call.whole_stack : longest_axis(call).length;
@@ -22,7 +22,11 @@ Index longest_run(const Call& call) {
 
 void for_each_place(const Call& call, int lanes, double flops,
                     FunctionRef<void(const Place&)> run) {
-  const Axis& along = longest_axis(call);
+  for_each_place(call, longest_axis(call), lanes, flops, run);
+}
+
+void for_each_place(const Call& call, const Axis& along, int lanes, double flops,
+                    FunctionRef<void(const Place&)> run) {
   Place origin{&call, &along, {}, 0, 1};
   for (int k = 0; k < call.operand_count; ++k) origin.data[k] = call.operands[k].data;
   if (call.axis_count == 0) return run(origin);

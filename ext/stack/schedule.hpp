@@ -10,7 +10,12 @@ namespace lanewise {
 // axis. `flops` is the cost of one matrix.
 void for_each_place(const Call& call, int lanes, double flops, FunctionRef<void(const Place&)> run);
 
-// The length of that axis.
+// The same along any of the call's axes.
+void for_each_place(const Call& call, const Axis& along, int lanes, double flops,
+                    FunctionRef<void(const Place&)> run);
+
+// The longest axis, and its length.
+const Axis& longest_axis(const Call& call);
 Index longest_run(const Call& call);
 
 // body(T()) for the scalar type T.

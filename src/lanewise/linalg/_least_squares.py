@@ -55,7 +55,7 @@ def lstsq(a: Operand, b: Operand, rcond: Any = None) -> LstsqResult:
     if not rank.ndim and 0 <= rank < order:
         residuals = residuals[:0]
     result = LstsqResult(x, residuals, rank[()], values)
-    return wrap_all(result) if as_array else result  # type: ignore[no-any-return]
+    return wrap_all(result) if as_array else result
 
 
 def _look_again(a: NDArray, b: NDArray, result: LstsqResult) -> None:

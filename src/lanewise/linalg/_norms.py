@@ -4,10 +4,12 @@ from math import inf
 from typing import Any, Literal
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._backend import native
-from .._typing import Axes
-from ._arguments import Operand, as_floating, deliver
+from .._typing import Axes, NDArray
+from ._arguments import Operand, as_numbers, deliver
+from ._products import _merged
 
 MatrixOrder = int | float | Literal["fro", "nuc"]
 
@@ -47,17 +49,46 @@ def cond(x: Operand, /, p: MatrixOrder | None = None) -> Any:
 def vector_norm(
     x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False, ord: int | float = 2
 ) -> Any:
-    """(Σ |x|^ord)^(1/ord) over `axis`, which defaults to all of them."""
-    size = abs(as_floating("vector_norm", x)[0])
-    if ord == 0:
-        norm = (size != 0).sum(axis, size.dtype, keepdims=True)
-    elif ord in (inf, -inf):
-        norm = (
-            size.max(axis, keepdims=True, initial=0) if ord > 0 else size.min(axis, keepdims=True)
-        )
-    else:
-        unit = size.max(axis, keepdims=True, initial=0)
-        unit = np.where((unit > 0) & (unit < inf), unit, 1)
-        total = ((size / unit) ** ord).sum(axis, np.float64, keepdims=True)
-        norm = (total ** (1 / ord) * unit).astype(size.dtype)
-    return deliver(norm if keepdims else norm.squeeze(axis), x)
+    """(Σ |x|^ord)^(1/ord) over `axis`, which defaults to all of them.
+
+    `ord` inf or -inf gives the largest or smallest modulus, and 0 counts the entries that are not
+    zero. The norm overflows or underflows only if its true value does.
+    """
+    p = None if ord == 2 else _power(ord)
+    if not keepdims and (p is None or p >= 0):
+        if axis == -1:
+            return native.vector_norm(x, p, 1)
+        if axis is None and (ndim := getattr(x, "ndim", 0)) in (1, 2):
+            return native.vector_norm(x, p, ndim)
+
+    array = as_numbers("vector_norm", "x", x)
+    axes = normalize_axis_tuple(range(array.ndim) if axis is None else axis, array.ndim, "axis")
+    norm = _norm_over(array, axes, p)
+    if ord < 0 and 0 in [array.shape[i] for i in axes]:
+        if ord == -inf:
+            raise ValueError(f"vector_norm: an empty axis of shape {array.shape} has no minimum")
+        norm = norm + inf
+    if keepdims:
+        norm = norm.reshape([1 if i in axes else n for i, n in enumerate(array.shape)])
+    return deliver(norm, x)
+
+
+def _power(order: Any) -> float:
+    if not isinstance(order, int | float | np.integer | np.floating) or order != order:
+        raise ValueError(f"vector_norm: ord must be a real number, not {order!r}")
+    return float(order)
+
+
+def _norm_over(array: NDArray, axes: tuple[int, ...], p: float | None) -> Any:
+    """Nothing is copied: axes are merged where their strides allow, and the kernel takes two at a
+    time. Any more are reduced in turn, since a norm is the norm of its parts' norms."""
+    kept = [i for i in range(array.ndim) if i not in axes]
+    if len(axes) == 1:
+        return native.vector_norm(array.transpose(*kept, *axes), p, 1)
+    inward = sorted(axes, key=lambda i: -abs(array.strides[i]))
+    lengths = _merged([array.shape[i] for i in inward], [array.strides[i] for i in inward])
+    norm = array.transpose(kept + inward).reshape([array.shape[i] for i in kept] + lengths)
+    while norm.ndim > len(kept):
+        norm = native.vector_norm(norm, p, min(norm.ndim - len(kept), 2))
+        p = 1 if p == 0 else p
+    return norm

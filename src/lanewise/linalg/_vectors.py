@@ -3,20 +3,71 @@
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 
-from ._arguments import Operand, as_arrays, deliver
+from .._backend import native
+from .._typing import DType, NDArray
+from ._arguments import Operand, addressable, as_arrays, deliver, floating_dtype
 from ._products import matmul
+
+_KERNEL_DTYPES = frozenset(map(np.dtype, "fdFD"))
 
 
 def vecdot(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Any:
     """Σ conj(x1) x2 along `axis`."""
-    a, b = (np.moveaxis(x, axis, -1) for x in as_arrays("vecdot", x1, x2))
-    return deliver(matmul(a.conj()[..., None, :], b[..., None])[..., 0, 0], x1, x2)
+    if axis == -1 and _are_floating(x1, x2):
+        return native.vecdot(x1, x2, 0)
+    a, b, dtype = _vectors_last("vecdot", x1, x2, axis)
+    if dtype.kind in "biu":
+        dots = matmul(a[..., None, :], b[..., None])[..., 0, 0]
+    else:
+        dots = native.vecdot(a, b, 0).astype(dtype, copy=False)
+    return deliver(dots, x1, x2)
 
 
 def cross(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Any:
     """The cross product of 3-vectors along `axis`."""
-    return deliver(np.linalg.cross(*as_arrays("cross", x1, x2), axis=axis), x1, x2)
+    if axis == -1 and _are_floating(x1, x2):
+        return native.cross(x1, x2, 0)
+    a, b, dtype = _vectors_last("cross", x1, x2, axis, 3)
+    if dtype.kind == "b":
+        raise TypeError("cross: x1 and x2 both have dtype bool, which has no subtraction")
+    if dtype.kind in "iu":
+        ahead, behind = [1, 2, 0], [2, 0, 1]
+        product = a[..., ahead] * b[..., behind] - a[..., behind] * b[..., ahead]
+    else:
+        product = native.cross(a, b, 0).astype(dtype, copy=False)
+    return deliver(np.moveaxis(product, -1, axis), x1, x2)
+
+
+def _are_floating(x1: Any, x2: Any) -> bool:
+    """Whether the kernels' choice of dtype is NumPy's."""
+    return (
+        getattr(x1, "dtype", None) in _KERNEL_DTYPES
+        and getattr(x2, "dtype", None) in _KERNEL_DTYPES
+    )
+
+
+def _vectors_last(
+    function: str, x1: Operand, x2: Operand, axis: int, length: int | None = None
+) -> tuple[NDArray, NDArray, DType]:
+    """Both with `axis` last and, unless integers, fit for the kernels; and the result's dtype."""
+    arrays = as_arrays(function, x1, x2)
+    dtype = np.result_type(*arrays)
+    a, b = (_moved_last(x, normalize_axis_index(axis, x.ndim, function)) for x in arrays)
+    if a.shape[-1] != b.shape[-1] or length not in (None, a.shape[-1]):
+        expected = f"length {length}" if length else "the same length"
+        raise ValueError(
+            f"{function}: expected vectors of {expected} along axis {axis}, but x1 has shape "
+            f"{arrays[0].shape} and x2 has shape {arrays[1].shape}"
+        )
+    if dtype.kind not in "biu":
+        a, b = addressable(a, floating_dtype(dtype)), addressable(b, floating_dtype(dtype))
+    return a, b, dtype
+
+
+def _moved_last(x: NDArray, axis: int) -> NDArray:
+    return x.transpose(*range(axis), *range(axis + 1, x.ndim), axis)
 
 
 def outer(x1: Operand, x2: Operand, /) -> Any:

@@ -1,0 +1,26 @@
+// Blocking of sums over vectors: norms and dot products.
+#pragma once
+
+#include "core/tuning/kernels.hpp"
+
+namespace lanewise::tuning {
+
+// A leaf of the pairwise sum takes long enough to hide the recursion, yet no accumulator takes in
+// more than 64 terms: it has this many chunks of each vector or, across vectors, this many entries,
+// summed a few at a time.
+inline constexpr Index kLeafTerms = 256, kTermsAtOnce = 8;
+// A vector with gaps that is shorter than this would leave too much of its registers empty.
+inline constexpr Index kShortVector = 32;
+
+// Vectors that are reduced together. Their totals stay in L1. Across vectors, a page of each row is
+// read at a time, or less if it must be copied first.
+inline constexpr Index kBatchBytes = 4096, kCopiedBatchBytes = 1024;
+// Along vectors, this much data repays the setting up of a batch.
+inline constexpr Index kBatchDataBytes = 64 << 10;
+// A contiguous stack axis is preferred to the longest if its vectors have this many entries in all.
+inline constexpr Index kEntriesWorthABatch = 128;
+
+// Cross products in one task.
+inline constexpr int kCrossProducts = 1024;
+
+}  // namespace lanewise::tuning
