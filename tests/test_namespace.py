@@ -51,6 +51,12 @@ def test_operators_share_the_special_cases():
     assert x.tolist() == [inf, 2.0]
 
 
+def test_dtypes_are_numpys_and_none_is_not_among_them():
+    assert xp.ones(1).dtype is np.dtype(np.float64)
+    assert xp.ones(1).dtype == xp.float64
+    assert None not in (xp.float32, xp.float64)
+
+
 def test_limits_are_python_numbers():
     limits = xp.finfo(xp.ones(1, dtype=xp.complex64))
     assert (type(limits.eps), limits.eps, limits.dtype) == (float, 2.0**-23, xp.float32)

@@ -1,4 +1,8 @@
-"""Data types, which are NumPy's dtype objects, and the functions on them."""
+"""Data types and the functions on them.
+
+An Array's dtype is a `numpy.dtype`. The names here are NumPy's scalar types, which compare equal to
+those: the float64 dtype object also equals None, which misleads code that tests `dtype == float64`.
+"""
 
 from __future__ import annotations
 
@@ -16,20 +20,20 @@ __all__ = [
     "uint16", "uint32", "uint64",
 ]  # fmt: skip
 
-bool = np.dtype(np.bool)
-int8 = np.dtype(np.int8)
-int16 = np.dtype(np.int16)
-int32 = np.dtype(np.int32)
-int64 = np.dtype(np.int64)
-uint8 = np.dtype(np.uint8)
-uint16 = np.dtype(np.uint16)
-uint32 = np.dtype(np.uint32)
-uint64 = np.dtype(np.uint64)
-float16 = np.dtype(np.float16)
-float32 = np.dtype(np.float32)
-float64 = np.dtype(np.float64)
-complex64 = np.dtype(np.complex64)
-complex128 = np.dtype(np.complex128)
+bool = np.bool
+int8 = np.int8
+int16 = np.int16
+int32 = np.int32
+int64 = np.int64
+uint8 = np.uint8
+uint16 = np.uint16
+uint32 = np.uint32
+uint64 = np.uint64
+float16 = np.float16
+float32 = np.float32
+float64 = np.float64
+complex64 = np.complex64
+complex128 = np.complex128
 
 
 class FloatInfo(NamedTuple):
@@ -76,7 +80,7 @@ def iinfo(type: DTypeLike | Array, /) -> np.iinfo[Any]:
     return np.iinfo(np.result_type(unwrap_all(type)))
 
 
-def isdtype(dtype: DType, kind: DTypeLike | tuple[DTypeLike, ...]) -> builtins.bool:
+def isdtype(dtype: DType | type[Any], kind: DTypeLike | tuple[DTypeLike, ...]) -> builtins.bool:
     """Whether `dtype` is of a kind, such as "integral" or "real floating", or of any of several."""
     return np.isdtype(dtype, kind)
 

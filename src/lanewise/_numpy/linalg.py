@@ -75,7 +75,7 @@ def eig(a: Any) -> Any:
     a = _matrices("eig", a, square=True)
     result = linalg.eig(a)
     if _is_real_spectrum(a, result.eigenvalues):
-        return result._make(part.real.copy() for part in result)
+        return linalg.EigResult(*(part.real.copy() for part in result))
     return result
 
 
