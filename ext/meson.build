@@ -40,6 +40,7 @@ kernel_sources = files(
   'spectral/schur.cpp',
   'spectral/schur_vectors.cpp',
 
+  'stack/fixed.cpp',
   'stack/interleave.cpp',
   'stack/schedule.cpp',
   'stack/shared.cpp',
@@ -85,6 +86,14 @@ common = static_library(
 kernel_args = ['-ffp-contract=fast', '-fno-math-errno', '-fno-tree-vectorize']
 # The exception: conversions between number formats, which are plain loops.
 loop_args = ['-ftree-vectorize', '-fopenmp-simd', '-fno-trapping-math', '-O3']
+unroll_args = []
+if meson.get_compiler('cpp').get_id() == 'gcc'
+  unroll_args = [
+    '--param=max-completely-peeled-insns=3000',
+    '--param=max-peel-branches=200',
+    '-fno-tree-loop-distribute-patterns',
+  ]
+endif
 isa_args = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
   isa_args += {'avx2': ['-march=x86-64-v3'], 'avx512': ['-march=x86-64-v4']}
@@ -106,11 +115,19 @@ foreach isa, args : isa_args
       cpp_args: loop_args + args,
       gnu_symbol_visibility: 'inlineshidden',
     )
+    # Loops of a constant length must unroll completely here, so that a matrix stays in registers.
+    unrolled = static_library(
+      isa + '_unrolled',
+      'ops/tiny.cpp',
+      cpp_args: kernel_args + unroll_args + args,
+      override_options: ['optimization=3'],
+      gnu_symbol_visibility: 'inlineshidden',
+    )
     py.extension_module(
       '_kernels_' + isa,
       'python/entry.cpp',
       cpp_args: '-DLW_ENTRY=PyInit__kernels_' + isa,
-      link_whole: [common, kernels, loops],
+      link_whole: [common, kernels, loops, unrolled],
       link_args: host_machine.system() == 'linux' ? exports : [],
       dependencies: dependency('threads'),
       install: true,

@@ -3,25 +3,11 @@
 #include "blas/triangular.hpp"
 #include "core/tuning/factor.hpp"
 #include "factor/lookahead.hpp"
+#include "factor/unblocked.hpp"
 #include "kernels/matrix.hpp"
-#include "kernels/matvec.hpp"
 
 namespace lanewise {
 namespace {
-
-// Left-looking, on contiguous columns: each column takes in all the earlier ones and is scaled by
-// the root of its pivot.
-template <class E>
-LW_INLINE void cholesky_unblocked(const View<E> a) {
-  for (Index j = 0; j < a.cols; ++j) {
-    const Index length = a.rows - j;
-    E* column = a.at(j, j);
-    add_columns<E>(a.block(j, 0, length, j), [&](Index k) { return -conj(a(j, k)); }, column);
-    const Real<E> root = sqrt(real(column[0]));
-    scale(length - 1, Real<E>(1) / root, column + 1);
-    column[0] = root;
-  }
-}
 
 // The lower trapezium of C loses L·Lᴴ.
 template <class E>
@@ -29,7 +15,7 @@ void subtract_square(const View<E>& l, const View<E>& c) {
   gemm_triangle<E>(Triangle::kLower, -1, l, adjoint(l.row_range(0, c.cols)), 1, c);
 }
 
-// The same by blocks of columns, which take in the earlier ones through GEMM.
+// Left-looking by blocks of columns, which take in the earlier ones through GEMM.
 template <class E>
 void cholesky_left_looking(const View<E>& a) {
   const Index n = a.cols, width = n < 2 * tuning::kCholeskyBase<E> ? n : tuning::kCholeskyBase<E>;

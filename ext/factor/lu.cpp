@@ -2,31 +2,18 @@
 
 #include "core/tuning/factor.hpp"
 #include "factor/lookahead.hpp"
+#include "factor/unblocked.hpp"
 #include "kernels/matrix.hpp"
-#include "kernels/matvec.hpp"
 
 namespace lanewise {
 namespace {
 
-// Right-looking elimination within columns first … last − 1. Rows are swapped across all of A.
 template <class E>
-void lu_unblocked(const View<E> a, Position<E>* pivots, Index first, Index last) {
-  for (Index k = first; k < last; ++k) {
-    const Index below = a.rows - k - 1;
-    pivots[k] = position<E>(k);
-    if (below == 0) return;
-    pivots[k] += argmax(below + 1, a.at(k, k));
-    swap_rows(a, k, pivots[k]);
-    const Divisor<E> pivot(select(is_zero(a(k, k)), E(1), a(k, k)));
-    E* multipliers = a.at(k + 1, k);
-    transform(below, multipliers, [&](Chunk<E> c) LW_INLINE_LAMBDA { return pivot.divide(c); });
-    add_outer_product(
-        multipliers, [&](Index j) { return -a(k, k + 1 + j); },
-        a.block(k + 1, k + 1, below, last - k - 1));
-  }
+void lu_columns(const View<E>& a, Position<E>* pivots, Index first, Index last) {
+  lu_unblocked(a, pivots, first, last);
 }
 
-// The same for any layout: columns that are not contiguous are eliminated in a copy.
+// Columns that are not contiguous are eliminated in a copy.
 template <class E>
 LW_INLINE void lu_base(const View<E>& a, Position<E>* pivots, Index first, Index last) {
   if constexpr (ScalarElement<E>) {
@@ -35,12 +22,12 @@ LW_INLINE void lu_base(const View<E>& a, Position<E>* pivots, Index first, Index
       const View<E> panel = a.block(first, first, a.rows - first, last - first);
       const View<E> work = column_major<E>(workspace, panel.rows, panel.cols);
       copy<E>(panel, work);
-      lu_unblocked(work, pivots + first, 0, work.cols);
+      lu_columns(work, pivots + first, 0, work.cols);
       for (Index k = first; k < last; ++k) swap_rows(a, k, pivots[k] += first);
       return copy<E>(work, panel);
     }
   }
-  lu_unblocked(a, pivots, first, last);
+  lu_columns(a, pivots, first, last);
 }
 
 // U₁₂ = L₁₁⁻¹A₁₂ and A₂₂ ← A₂₂ − L₂₁U₁₂, for a factored panel and columns beside it.
@@ -109,28 +96,8 @@ void lu(const View<E>& a, Position<E>* pivots) {
 }
 
 template <class E>
-Truth<E> has_cancelled_pivot(const View<E>& f, Real<E> largest) {
-  const Real<E> root_epsilon = sqrt(kEpsilon<E>);
-  Truth<E> cancelled = nowhere<E>();
-  // Several k at once, so that the walk across the contiguous direction uses whole cache lines.
-  for_groups<LaneElement<E> ? 1 : 8>(f.cols, [&](Index k, auto size) LW_INLINE_LAMBDA {
-    Real<E> pivots[size], sums[size], least = kInfinity<E>;
-    LW_UNROLL for (int c = 0; c < size.value; ++c) {
-      sums[c] = pivots[c] = abs1(f(k + c, k + c));
-      least = min(least, pivots[c]);
-    }
-    // No term exceeds 4·largest, which clears most pivots without a sum.
-    if (ScalarElement<E> && all(least > root_epsilon * largest * Base<E>(4 * (k + size)))) return;
-    for (Index j = 0; j < k + size - 1; ++j) {
-      LW_UNROLL for (int c = 0; c < size.value; ++c) {
-        if (j < k + c) sums[c] = fma(abs1(f(k + c, j)), abs1(f(j, k + c)), sums[c]);
-      }
-    }
-    LW_UNROLL for (int c = 0; c < size.value; ++c) {
-      cancelled = cancelled | (pivots[c] <= root_epsilon * sums[c]);
-    }
-  });
-  return cancelled;
+Truth<E> has_cancelled_pivot(const View<E>& factors, Real<E> largest) {
+  return find_cancelled_pivot(factors, largest);
 }
 
 #define LW_INSTANTIATE(E)                         \

@@ -2,6 +2,7 @@
 #include "python/functions.hpp"
 
 #include "ops/ops.hpp"
+#include "ops/tiny.hpp"
 
 namespace lanewise::python {
 namespace {
@@ -142,12 +143,12 @@ void cross(Invocation& call) {
 }
 
 constexpr Function kFunctions[] = {
-    {"cholesky", 1, 1, square_to_square, ops::cholesky},
+    {"cholesky", 1, 1, square_to_square, ops::tiny::cholesky},
     {"qr", 1, 1, qr, ops::qr},
-    {"solve", 2, 2, solve, ops::solve},
-    {"inv", 1, 1, square_to_square, ops::inv},
-    {"det", 1, 1, det, ops::det},
-    {"slogdet", 1, 1, slogdet, ops::det},
+    {"solve", 2, 2, solve, ops::tiny::solve},
+    {"inv", 1, 1, square_to_square, ops::tiny::inv},
+    {"det", 1, 1, det, ops::tiny::det},
+    {"slogdet", 1, 1, slogdet, ops::tiny::det},
     {"eigh", 1, 1, eigh, by_method<ops::eigh, ops::eigh_by_jacobi>},
     {"eigvalsh", 1, 1, eigvalsh, by_method<ops::eigh, ops::eigh_by_jacobi>},
     {"generalized_eigh", 2, 2, generalized_eigh, ops::generalized_eigh},

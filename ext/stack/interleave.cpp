@@ -1,9 +1,7 @@
-// A contiguous run of each matrix fills a register, and a transposition turns those registers into
-// one for each entry.
 #include "stack/interleave.hpp"
 
 #include "core/lanes.hpp"
-#include "kernels/transpose.hpp"
+#include "stack/lane_blocks.hpp"
 
 namespace lanewise {
 namespace {
@@ -37,9 +35,8 @@ class Walk {
   Index left_, cols_, across_, wrap_;
 };
 
-// The shared loop nest. move(first real of a lane's run, step between lanes, lanes, reals, walk,
-// part) handles one register of lanes by one register of reals; single(scalar, element, lane) one
-// entry.
+// The loop nest of both directions. move(run, lanes, reals, walk, part) handles a register of lanes
+// by a register of reals. If there are no runs, single(scalar, element, lane) handles each entry.
 template <class E>
 LW_INLINE void for_registers(Matrices<Scalar<E>> stack, View<E> lanes, bool lower, auto move,
                              auto single) {
@@ -93,18 +90,7 @@ void interleave(const Matrices<Scalar<E>>& from, const View<E>& to, bool lower) 
   const auto move = [&](const char* run, int lanes, int reals, Walk<E>& walk,
                         int part) LW_INLINE_LAMBDA {
     native::Register<R> block[kWidth];
-    if (lanes == kWidth && (native::kFreeMasks || reals == kWidth)) {
-      LW_UNROLL for (int l = 0; l < kWidth; ++l, run += step) {
-        const R* p = reinterpret_cast<const R*>(run);
-        block[l] = native::kFreeMasks ? native::load_first(p, reals) : native::load(p);
-      }
-    } else {
-      LW_UNROLL for (int l = 0; l < kWidth; ++l) {
-        block[l] = native::load_first(reinterpret_cast<const R*>(run), reals);
-        run += l + 1 < lanes ? step : 0;
-      }
-    }
-    transpose<1, R>(block);
+    load_across<R>(run, step, lanes, reals, block);
     walk.advance(reals, [&](int k, Real<E>& real) LW_INLINE_LAMBDA { real.part[part] = block[k]; });
   };
   for_registers(from, to, lower, move, [](Scalar<E>& scalar, E& element, int lane) {
@@ -121,15 +107,7 @@ void deinterleave(const View<E>& from, const Matrices<Scalar<E>>& to) {
     native::Register<R> block[kWidth];
     LW_UNROLL for (int k = 0; k < kWidth; ++k) block[k] = native::Register<R>{};
     walk.advance(reals, [&](int k, Real<E>& real) LW_INLINE_LAMBDA { block[k] = real.part[part]; });
-    transpose<1, R>(block);
-    LW_UNROLL for (int l = 0; l < kWidth; ++l, run += step) {
-      if (l >= lanes) break;
-      if (reals == kWidth) {
-        native::store(reinterpret_cast<R*>(run), block[l]);
-      } else {
-        native::store_first(reinterpret_cast<R*>(run), block[l], reals);
-      }
-    }
+    store_across<R>(run, step, lanes, reals, block);
   };
   for_registers(to, from, false, move, [&](Scalar<E>& scalar, E& element, int lane) {
     if (lane >= to.count) return;

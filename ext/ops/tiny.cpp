@@ -1,0 +1,121 @@
+// At a constant order the unblocked algorithms unroll, and a group stays in registers from load to
+// store. This route assumes that all goes well, and checks afterwards: a matrix that needs scaling
+// or a second look is redone by the general driver, which leaves its neighbours' results alone.
+#include "ops/tiny.hpp"
+
+#include "blas/triangular.hpp"
+#include "core/exponent.hpp"
+#include "factor/unblocked.hpp"
+#include "kernels/range.hpp"
+#include "ops/ops.hpp"
+#include "stack/fixed.hpp"
+
+namespace lanewise::ops::tiny {
+namespace {
+
+// So far inside the range that four such numbers can be multiplied together.
+template <class V>
+LW_INLINE Truth<V> is_moderate(V x) {
+  constexpr Base<V> kLimit = sizeof(Base<V>) == 4 ? 0x1p30 : 0x1p250;
+  return (abs(x) >= V(1 / kLimit)) & (abs(x) <= V(kLimit));
+}
+
+// Each kernel stores its results, and returns the lanes in which they stand. Anything in A that is
+// not finite reaches a pivot.
+struct Cholesky {
+  template <class V, int N>
+  LW_INLINE static Truth<V> run(const FixedGroup<V>& group) {
+    Fixed<V, N, N> matrix = group.template load<N, N>(0);
+    const View<V> a = matrix.view();
+    cholesky_unblocked(a);
+    Truth<V> stands = !nowhere<V>();
+    for (Index j = 0; j < N; ++j) {
+      stands = stands & is_moderate(a(j, j));
+      for (Index i = 0; i < j; ++i) a(i, j) = 0;
+    }
+    group.store(1, group.variant() == 1 ? matrix.t() : matrix);
+    return stands;
+  }
+};
+
+template <class V, int N>
+struct Elimination {
+  Fixed<V, N, N> factors;
+  V pivots[N];
+
+  LW_INLINE explicit Elimination(const FixedGroup<V>& group)
+      : factors(group.template load<N, N>(0)) {
+    lu_unblocked(factors.view(), pivots, 0, N);
+  }
+
+  // X ← A⁻¹X
+  template <int Cols>
+  LW_INLINE Truth<V> solve(Fixed<V, N, Cols>& sides) {
+    const View<V> a = factors.view(), x = sides.view();
+    swap_rows(x, pivots, 0, N - 1);
+    substitute<V>(Triangle::kLower, Diagonal::kUnit, a, x);
+    substitute<V>(Triangle::kUpper, Diagonal::kStored, a, x);
+    Truth<V> stands = !find_cancelled_pivot(a, V(0));
+    for (Index k = 0; k < N; ++k) stands = stands & is_moderate(a(k, k));
+    for (Index j = 0; j < Cols; ++j) stands = stands & is_finite(x(0, j));  // the last to be found
+    return stands;
+  }
+};
+
+struct Solve {
+  template <class V, int N>
+  LW_INLINE static Truth<V> run(const FixedGroup<V>& group) {
+    Fixed<V, N, 1> x = group.template load<N, 1>(1);
+    const Truth<V> extreme = is_extreme(largest_magnitude(N, x.entries));
+    const Truth<V> stands = Elimination<V, N>(group).solve(x);
+    group.store(2, x);
+    return stands & !extreme;
+  }
+};
+
+struct Inverse {
+  template <class V, int N>
+  LW_INLINE static Truth<V> run(const FixedGroup<V>& group) {
+    Fixed<V, N, N> x;
+    for (Index k = 0; k < N * N; ++k) x.entries[k] = Base<V>(k % (N + 1) == 0);
+    const Truth<V> stands = Elimination<V, N>(group).solve(x);
+    group.store(1, x);
+    return stands;
+  }
+};
+
+struct Determinant {
+  template <class V, int N>
+  LW_INLINE static Truth<V> run(const FixedGroup<V>& group) {
+    Elimination<V, N> lu(group);
+    Truth<V> stands = !nowhere<V>();
+    V det = 1;
+    for (Index k = 0; k < N; ++k) {
+      const V pivot = lu.factors.view()(k, k);
+      stands = stands & (is_moderate(pivot) | is_zero(pivot));
+      det *= select(lu.pivots[k] == position<V>(k), pivot, -pivot);
+    }
+    const Truth<V> zero = is_zero(det);
+    if (group.operand_count() == 2) {
+      group.store(1, Fixed<V, 1, 1>{select(zero, V(0), det)});
+    } else {
+      group.store(1, Fixed<V, 1, 1>{select(zero, V(0), phase(det))});
+      group.store(2, Fixed<V, 1, 1>{select(zero, V(-kInfinity<V>), log_of_scaled(abs(det), V(0)))});
+    }
+    return stands;
+  }
+};
+
+}  // namespace
+
+void cholesky(const Call& call) { for_each_fixed_group<Cholesky>(call, ops::cholesky); }
+void inv(const Call& call) { for_each_fixed_group<Inverse>(call, ops::inv); }
+void det(const Call& call) { for_each_fixed_group<Determinant>(call, ops::det); }
+
+void solve(const Call& call) {
+  // With one column, even a broadcast matrix is factored faster than its columns are gathered.
+  if (call.operands[1].cols > 1) return ops::solve(call);
+  for_each_fixed_group<Solve>(call, ops::solve);
+}
+
+}  // namespace lanewise::ops::tiny
