@@ -2,6 +2,8 @@
 // down its diagonal by reflectors of order three.
 #pragma once
 
+#include <cmath>
+
 #include "core/chunk.hpp"
 #include "spectral/balance.hpp"
 #include "spectral/schur_blocks.hpp"
@@ -21,8 +23,8 @@ struct ShortReflector {
   // The one whose adjoint takes x to βe₀. Overwrites x₀ with β.
   LW_INLINE explicit ShortReflector(T (&x)[Order]) {
     using R = Real<T>;
-    R square = 0, unscale = 1;
-    LW_UNROLL for (int i = Order - 1; i >= 0; --i) square += abs2(x[i]);
+    R square = abs2(x[0]), unscale = 1;
+    LW_UNROLL for (int i = 1; i < Order; ++i) square += abs2(x[i]);
     if (square < kSmallestNormal<R> / kEpsilon<R>) [[unlikely]] {
       R largest = square = 0;
       LW_UNROLL for (int i = 0; i < Order; ++i) largest = max(largest, abs1(x[i]));
@@ -30,11 +32,10 @@ struct ShortReflector {
       unscale = unit_scale(unit_scale(largest));
       if (largest == 0) x[0] = square = 1, unscale = 0;
     }
-    const R beta = -copysign(sqrt(square), real(x[0]));
+    const R beta = std::copysign(sqrt(square), -real(x[0]));
     const T gap = x[0] - T(beta);
-    LW_UNROLL for (int i = 0; i < Order; ++i) {
-      v[i] = i == 0 ? T(1) : kIsComplex<T> ? x[i] * conj(gap) / abs2(gap) : x[i] / real(gap);
-    }
+    const T inverse = kIsComplex<T> ? conj(gap) * (1 / abs2(gap)) : T(1 / real(gap));
+    LW_UNROLL for (int i = 0; i < Order; ++i) v[i] = i == 0 ? T(1) : x[i] * inverse;
     tau = -gap / beta;
     x[0] = beta * unscale;
   }
@@ -44,6 +45,17 @@ struct ShortReflector {
     const Weights weights = this->weights(true);
     T* p = a.data + i + cols.first * a.col_stride;
     for (Index j = cols.size(), stride = a.col_stride; j > 0; --j, p += stride) weights.at(p, 1);
+  }
+
+  // The diagonal block at (k, k) ← Hᴴ·block·H, in registers, since the next reflector waits on it.
+  LW_INLINE void from_both_sides(const View<T>& a, Index k) const {
+    T* const corner = a.data + k + k * a.col_stride;
+    T block[Order * Order];
+    const auto entry = [&](int e) -> T& { return corner[e % Order + e / Order * a.col_stride]; };
+    LW_UNROLL for (int e = 0; e < Order * Order; ++e) block[e] = entry(e);
+    LW_UNROLL for (int j = 0; j < Order; ++j) weights(true).at(block + j * Order, 1);
+    LW_UNROLL for (int i = 0; i < Order; ++i) weights(false).at(block + i, Order);
+    LW_UNROLL for (int e = 0; e < Order * Order; ++e) entry(e) = block[e];
   }
 
   // Columns j … of the given rows ← those columns·H, entry by entry.
@@ -113,8 +125,7 @@ struct Similarity {
   template <int Order>
   LW_INLINE void apply(const ShortReflector<T, Order>& reflector, Index k, Range z_rows) const {
     const ShortReflector<T, Order> r = reflector;
-    r.from_left(h, k, {k, k + Order});
-    r.from_right_few(h, {k, k + Order}, k);
+    r.from_both_sides(h, k);
     r.from_left(h, k, {k + Order, reach.end});
     r.from_right(h, {reach.first, k}, k);
     r.from_right(z, z_rows, k - z_offset);

@@ -18,7 +18,7 @@ __attribute__((noinline)) void add_product(T alpha, const View<T>& a, const T* x
 // y ← Aᴴx
 template <class T>
 __attribute__((noinline)) void adjoint_product(const View<T>& a, const T* x, T* y) {
-  dot_columns(x, a, [&](Index j, T dot) { y[j] = conj(dot); });
+  for (Index j = 0; j < a.cols; ++j) y[j] = dot(a.rows, a.at(0, j), x);
 }
 
 // y ← Ax for a large A. Going through the columns backwards every other time starts on those that
@@ -98,7 +98,9 @@ void reduce_to_hessenberg(const View<T>& a, const View<T>& q) {
   for (; k + 2 < n; ++k) {
     const Reflector<T> h = reflector_below(a, k);
     T* const v = a.at(k + 1, k);
-    reflect_rows<T>(v, h.tau, a.from(0, k + 1), work);
+    set_zero(n, work);
+    add_product<T>(-h.tau, a.from(0, k + 1), v, work);
+    add_outer_product(work, [&](Index j) { return conj(v[j]); }, a.from(0, k + 1));
     reflect_columns<T>(v, conj(h.tau), a.from(k + 1, k + 1));
     *v = h.beta;
     tau[k] = h.tau;

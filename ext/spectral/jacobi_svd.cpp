@@ -74,12 +74,15 @@ struct OneSidedJacobi {
   // Returns whether some pair was further from orthogonal than rounding explains.
   bool meet(const Meeting& meeting) const {
     const R settled = max(R(x.rows), R(16)) * kEpsilon<R> * kEpsilon<R>;
+    Workspace workspace;
+    Shears<T>* const all = workspace.take<Shears<T>>(meeting.rounds(), Meeting::kMostPairs);
+    Shears<T>* plain = all;
     bool unsettled = false;
     for (int r = 0; r < meeting.rounds(); ++r) {
       // Three separate loops, so that the latencies of different pairs overlap.
       Meeting::Pair pairs[Meeting::kMostPairs];
       T products[Meeting::kMostPairs];
-      Shears<T> plain[Meeting::kMostPairs], scaled[Meeting::kMostPairs];
+      Shears<T> scaled[Meeting::kMostPairs];
       Index count = 0, shrunk[Meeting::kMostPairs], shrunk_count = 0;
       for (int k = 0, size = meeting.round(r, pairs); k < size; ++k) {
         const Index p = meeting.columns[pairs[k].p], q = meeting.columns[pairs[k].q];
@@ -103,9 +106,10 @@ struct OneSidedJacobi {
         shrunk_count += (4 * squares[p] < alpha) | (4 * squares[q] < beta);
       }
       shear_columns(x, scaled, count);
-      shear_columns(product, plain, count);
+      plain += count;
       for (Index k = 0; k < shrunk_count; ++k) normalize(shrunk[k]);  // their squares cancelled
     }
+    shear_columns(product, all, plain - all);
     return unsettled;
   }
 

@@ -54,18 +54,25 @@ View<T> rotatable_matrix(Workspace& workspace, Index rows, Index cols) {
   return a.row_range(0, rows);
 }
 
+// Applies the rotations in order. If they return to the same columns, it goes strip by strip.
 template <class T>
 __attribute__((noinline)) void shear_columns(const View<T>& matrix, const Shears<T>* rotations,
                                              Index count) {
   const View<T> a = matrix;
-  for (Index k = 0; k < count; ++k) {
-    const Shears<T> rotation = rotations[k];
-    T *const p = a.data + rotation.p * a.col_stride, *const q = a.data + rotation.q * a.col_stride;
-    for (Index i = 0; i < a.rows; i += kChunk<T>) {
-      Chunk<T> x = load(p + i), y = load(q + i);
-      rotation.apply(x, y);
-      store(p + i, x);
-      store(q + i, y);
+  const Index strip =
+      count > tuning::kMostJacobiColumns ? tuning::kJacobiStripBytes / sizeof(T) : a.rows;
+  for (Index top = 0; top < a.rows; top += strip) {
+    const Index bottom = min(top + strip, a.rows);
+    for (Index k = 0; k < count; ++k) {
+      const Shears<T> rotation = rotations[k];
+      T *const p = a.data + rotation.p * a.col_stride, *const q =
+                                                           a.data + rotation.q * a.col_stride;
+      for (Index i = top; i < bottom; i += kChunk<T>) {
+        Chunk<T> x = load(p + i), y = load(q + i);
+        rotation.apply(x, y);
+        store(p + i, x);
+        store(q + i, y);
+      }
     }
   }
 }

@@ -87,7 +87,7 @@ template <class T>
 void multishift_step(const Schur<T>& s, Range block, Index stalls) {
   checkpoint();
   // A small block is solved whole, in a copy, so that the rest of H sees one matrix product.
-  const bool small = block.size() < tuning::kMultishiftOrder<T>;
+  const bool small = block.size() <= tuning::kWholeBlock;
   const Index window = small ? block.size() : tuning::deflation_window(block.size());
   Workspace workspace;
   EigenvaluePair<T>* const shifts = workspace.take<EigenvaluePair<T>>(window);

@@ -14,12 +14,16 @@ inline constexpr Index kStreamedColumns = 8;
 
 // From this order, early deflation saves more sweeps than it costs.
 template <class T>
-inline constexpr Index kMultishiftOrder = kIsComplex<T> ? 56 : 90;
-// Bulges in one sweep, each with two shifts, and the window that supplies the shifts.
-constexpr Index bulges(Index order) { return min(max(order / 24, 6), 48); }
-constexpr Index deflation_window(Index order) { return 3 * bulges(order); }
+inline constexpr Index kMultishiftOrder = kIsComplex<T> ? 66 : 82;
+// Within such a matrix, a block up to this order is solved whole.
+inline constexpr Index kWholeBlock = 32;
+// Bulges in one sweep, each with two shifts, and the window that supplies the shifts. The
+// work inside a window waits on square roots while the rest runs at the speed of gemm, so both are
+// small.
+constexpr Index bulges(Index order) { return min(5 + order / 72, 48); }
+constexpr Index deflation_window(Index order) { return 3 * bulges(order) - 4; }
 // When this share of the window deflates, another look is cheaper than a sweep.
-inline constexpr double kEnoughDeflation = 0.14;
+inline constexpr double kEnoughDeflation = 0.35;
 // Rows or columns outside a window that one task updates.
 inline constexpr Index kFarPart = 96;
 
