@@ -36,8 +36,8 @@ kernel_sources = files(
   'spectral/hessenberg.cpp',
   'spectral/jacobi_eigen.cpp',
   'spectral/jacobi_svd.cpp',
-  'spectral/multishift.cpp',
   'spectral/schur.cpp',
+  'spectral/schur_sweep.cpp',
   'spectral/schur_vectors.cpp',
 
   'stack/fixed.cpp',

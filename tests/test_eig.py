@@ -2,17 +2,12 @@
 
 import numpy as np
 import pytest
+from matrices import DTYPES, FAMILIES, gaussian, hard
 
 import lanewise as xp
 from lanewise.linalg import LinAlgError, eig, eigvals
 
-DTYPES = [np.float32, np.float64, np.complex64, np.complex128]
-each_dtype = pytest.mark.parametrize("dtype", DTYPES)
-
-
-def random(shape, dtype, seed=0):
-    re, im = np.random.default_rng(seed).standard_normal((2, *shape))
-    return (re + 1j * im if np.dtype(dtype).kind == "c" else re).astype(dtype)
+every_dtype = pytest.mark.parametrize("dtype", DTYPES)
 
 
 def check(a, limit=10):
@@ -22,7 +17,8 @@ def check(a, limit=10):
     assert w.dtype == v.dtype == np.result_type(a.dtype, np.complex64)
     unit = np.maximum(abs(a).max((-2, -1), keepdims=True), np.finfo(a.dtype).tiny).astype(float)
     b, x, values = a / unit, v.astype(complex), w[..., None, :] / unit
-    bound = limit * n * eps * abs(b).sum(-2).max(-1)
+    grid = np.finfo(a.dtype).smallest_subnormal / unit[..., 0, 0]  # on which tiny results lie
+    bound = n * np.maximum(limit * eps * abs(b).sum(-2).max(-1), grid)
     assert ((abs(b @ x - x * values).sum(-2) / abs(x).sum(-2)).max(-1) <= bound).all()
     assert (abs(values.sum((-2, -1)) - np.trace(b, 0, -2, -1)) <= bound).all()
     assert abs(np.linalg.norm(v.astype(np.clongdouble), axis=-2) - 1).max() < 10 * eps
@@ -42,15 +38,15 @@ def distance(found, expected):
     return max(gaps.min(0).max(), gaps.min(1).max())
 
 
-@each_dtype
+@every_dtype
 @pytest.mark.parametrize("n", [1, 2, 3, 4, 5, 8, 17, 33, 49, 67, 97, 131, 290])
 def test_random(n, dtype):
-    a = random((max(600 // n**2, 1), n, n), dtype, n)
+    a = gaussian((max(600 // n**2, 1), n, n), dtype, n)
     assert np.array_equal(check(a), eigvals(a))
 
 
 def structured(n, dtype):
-    a, ones, steps = random((n, n), dtype), np.ones((n, n)), np.arange(n)
+    a, ones, steps = gaussian((n, n), dtype), np.ones((n, n)), np.arange(n)
     grades = np.finfo(dtype).eps ** (2 * steps / n)
     order = np.random.default_rng(0).permutation(n)
     nearly_triangular = np.triu(ones, 1) + np.diag(steps + 1.0)
@@ -81,7 +77,7 @@ def structured(n, dtype):
     }
 
 
-@each_dtype
+@every_dtype
 @pytest.mark.parametrize("n", [4, 12, 50, 140])
 def test_structured(n, dtype, subtests):
     for name, a in structured(n, dtype).items():
@@ -89,31 +85,38 @@ def test_structured(n, dtype, subtests):
             check(a.astype(dtype))
 
 
-@each_dtype
+@every_dtype
+@pytest.mark.parametrize("n", [2, 3, 4, 6, 13, 30, 90])
+def test_every_family(n, dtype):
+    count = len(FAMILIES) * (60 // n) or 12
+    check(hard(np.random.default_rng(n), count, n, n, dtype)[0])
+
+
+@every_dtype
 @pytest.mark.parametrize("n", [2, 3, 4, 7])
 def test_small_integer_matrices(n, dtype):
     """Many of these are defective, reducible, or fixed points of the usual shifts."""
     check(np.random.default_rng(n).integers(-1, 2, (3000, n, n)).astype(dtype))
 
 
-@each_dtype
+@every_dtype
 @pytest.mark.parametrize("n", [3, 10, 150])
 def test_roots_of_unity(n, dtype):
     w = check(np.roll(np.eye(n, dtype=dtype), 1, 0))
     assert distance(w, np.exp(2j * np.pi * np.arange(n) / n)) < 5 * n * np.finfo(dtype).eps
 
 
-@each_dtype
+@every_dtype
 def test_triangular_matrix_gives_its_diagonal(dtype):
-    a = np.tril(random((20, 20), dtype))
+    a = np.tril(gaussian((20, 20), dtype))
     assert distance(check(a), np.diag(a)) == 0
 
 
-@each_dtype
+@every_dtype
 @pytest.mark.parametrize("n", [2, 9, 100])
 def test_units_and_scale_do_not_matter(n, dtype):
     info = np.finfo(dtype)
-    a = random((n, n), dtype)
+    a = gaussian((n, n), dtype)
     a += a.conj().T
     expected = np.linalg.eigvalsh(a.astype(complex))
     bound = 20 * n * info.eps * abs(expected).max()
@@ -123,9 +126,9 @@ def test_units_and_scale_do_not_matter(n, dtype):
         assert distance(check(a * scale).astype(complex) / scale, expected) < bound
 
 
-@each_dtype
+@every_dtype
 def test_same_bits(dtype):
-    a = random((3, 210, 210), dtype)
+    a = gaussian((3, 210, 210), dtype)
     w, v = eig(a)
     with xp.options(threads=1):
         alone = eig(np.asfortranarray(a[1]))
@@ -136,7 +139,7 @@ def test_same_bits(dtype):
 
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 def test_what_is_not_finite_fails_alone(bad):
-    a = random((5, 4, 4), np.float64)
+    a = gaussian((5, 4, 4), np.float64)
     expected = eig(a)
     a[2, 0, 3] = bad
     for function in (eig, eigvals):
@@ -152,7 +155,7 @@ def test_arguments():
     assert np.array_equal(eigvals([[0, -1], [1, 0]]), [1j, -1j])
     assert type(eig(xp.eye(2)).eigenvectors) is xp.Array
     assert [x.shape for x in eig(np.zeros((3, 0, 0)))] == [(3, 0), (3, 0, 0)]
-    a = random((6, 6), np.float32)
+    a = gaussian((6, 6), np.float32)
     with xp.options(working_precision="double"):
         assert np.array_equal(eigvals(a), eigvals(a.astype(float)).astype(np.complex64))
     with pytest.raises(ValueError, match="square"):

@@ -84,14 +84,15 @@ void run(Group<E>& group) {
 
   solve_triangular<E>(Triangle::kUpper, Diagonal::kStored, adjoint(b), v);
   for (Index i = 0; i < n; ++i) exponents[i] = power_of_two(exponents[i]);
-  for_columns(v, [&](Index, E* column) {
+  for (Index j = 0; j < n; ++j) {
+    E* const column = v.at(0, j);
     V largest = 0;
     for (Index i = 0; i < n; ++i) largest = max(abs1(column[i] *= exponents[i]), largest);
     const V unit = unit_scale(largest);
     scale(n, unit, column);
     normalize_phase(n, column);
     scale(n, unit_scale(unit), column);
-  });
+  }
   group.store(3, v);
 }
 

@@ -3,9 +3,9 @@
 // spike is negligible has converged; any other is moved to the top, to let the next one be tried.
 #include "blas/gemm.hpp"
 #include "kernels/matrix.hpp"
-#include "spectral/bulge.hpp"
 #include "spectral/hessenberg.hpp"
 #include "spectral/schur.hpp"
+#include "spectral/short_reflector.hpp"
 
 namespace lanewise {
 namespace {
@@ -15,8 +15,7 @@ template <class T>
 void exchange_single(const Schur<T>& s, Index k) {
   const View<T>& t = s.h;
   const T first = t(k, k), second = t(k + 1, k + 1);
-  T vector[2] = {t(k, k + 1), second - first};
-  Similarity<T>{t, {0, t.rows}, s.z, 0}.apply(ShortReflector<T, 2>(vector), k, {0, t.rows});
+  s.reflect_pair(k, t(k, k + 1), second - first);
   t(k, k) = second, t(k + 1, k) = 0, t(k + 1, k + 1) = first;
 }
 

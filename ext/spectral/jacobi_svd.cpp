@@ -13,6 +13,12 @@
 namespace lanewise {
 namespace {
 
+template <class R>
+__attribute__((noinline)) R length(Index n, const R* x) {
+  const R unit = unit_scale(largest_magnitude(n, x));
+  return sqrt(sum_over(n, x, [&](Chunk<R> c) { return (c * unit) * (c * unit); })) / unit;
+}
+
 // AP = QR, taking the longest remaining column first. Column j was column origin[j].
 template <class T>
 Reflectors<T> pivoted_qr(const View<T>& a, T* tau, Index* origin) {
@@ -21,7 +27,7 @@ Reflectors<T> pivoted_qr(const View<T>& a, T* tau, Index* origin) {
   Workspace workspace;
   R *const norms = workspace.take<R>(n, 2), *const measured = norms + n;
   const auto measure = [&](Index k, Index j) {
-    norms[j] = measured[j] = frobenius_norm(as_column(as_reals(a.at(k, j)), (m - k) * kParts<T>));
+    norms[j] = measured[j] = length((m - k) * kParts<T>, as_reals(a.at(k, j)));
   };
   for (Index j = 0; j < n; ++j) origin[j] = j, measure(0, j);
   for (Index k = 0; k < n; ++k) {
@@ -186,7 +192,8 @@ bool jacobi_svd(const View<T>& a, Real<T>* values, const View<T>& u, const View<
   for (Index j = 0; j < n; ++j) values[j] = sizes[order[j]];
   if (v.empty()) return converged;
 
-  set_identity(u);
+  for (Index j = 0; j < u.cols; ++j) set_zero(m, u.at(0, j));
+  for (Index j = n; j < u.cols; ++j) u(j, j) = 1;
   Index rank = 0;
   for (Index j = 0; j < n; ++j) {
     copy(n, jacobi.product.at(0, order[j]), u.at(0, j));

@@ -4,7 +4,6 @@
 
 #include "core/tuning/schur.hpp"
 #include "runtime/pool.hpp"
-#include "spectral/bulge.hpp"
 
 namespace lanewise {
 namespace {
@@ -49,11 +48,7 @@ void split(const Schur<T>& s, Range block) {
   const Index k = block.first;
   const TwoByTwo<T> pair = two_by_two(s.h, k);
   if (pair.is_conjugate()) return;
-  if (!s.z.empty()) {
-    T vector[2] = {narrow<T>(pair.z), s.h(k + 1, k)};
-    Similarity<T>{s.h, s.reach(block), s.z, 0}.apply(ShortReflector<T, 2>(vector), k,
-                                                     {0, s.z.rows});
-  }
+  if (!s.z.empty()) s.reflect_pair(k, narrow<T>(pair.z), s.h(k + 1, k));
   s.h(k, k) = narrow<T>(pair.first);
   s.h(k + 1, k) = 0;
   s.h(k + 1, k + 1) = narrow<T>(pair.second);
@@ -71,16 +66,13 @@ EigenvaluePair<T> exceptional_shifts(const View<T>& h, Index k, Index stalls) {
 
 template <class T>
 void double_step(const Schur<T>& s, Range block, Index stalls) {
-  Bulge<T> bulge{two_by_two(s.h, block.end - 2), {}};
+  EigenvaluePair<T> shifts = two_by_two(s.h, block.end - 2);
   if (stalls % kExceptionalShift == 0) {
-    bulge.shifts = exceptional_shifts(s.h, block.end - 1, stalls);
-  } else if (stalls > kRepeatShift && !bulge.shifts.is_conjugate()) {
-    bulge.shifts.first = bulge.shifts.second;
+    shifts = exceptional_shifts(s.h, block.end - 1, stalls);
+  } else if (stalls > kRepeatShift && !shifts.is_conjugate()) {
+    shifts.first = shifts.second;
   }
-  const Similarity<T> similarity{s.h, s.reach(block), s.z, 0};
-  for (Index k = block.first; k + 1 < block.end; ++k) {
-    bulge.step(similarity, block, k, {0, s.z.rows});
-  }
+  s.double_sweep(block, shifts);
 }
 
 template <class T>

@@ -21,8 +21,12 @@ struct Schur {
   // Returns how many, and leaves the window's others in `shifts`, with their number in `pairs`.
   Index deflate_early(Range block, Index window, EigenvaluePair<T>* shifts, Index& pairs) const;
 
-  // One QR step with all these shifts.
+  // One QR step with two shifts, or with many.
+  void double_sweep(Range block, const EigenvaluePair<T>& shifts) const;
   void multishift_sweep(Range block, const EigenvaluePair<T>* shifts, Index pairs) const;
+
+  // Reflects rows and columns k and k + 1 so that the vector (x, y) comes to lie along the first.
+  void reflect_pair(Index k, T x, T y) const;
 
   // H(window, window) has been replaced by UᴴHU; this updates the rest of H, and Z. U is zero more
   // than `band` places from its diagonal.

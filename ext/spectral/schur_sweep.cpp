@@ -1,13 +1,82 @@
-// A chain of bulges moves down the diagonal, one window at a time. Inside the window the reflectors
-// are applied one by one and gathered into a matrix U, which updates the rest by matrix products.
+// Francis's implicit double shift: a bulge is raised at the top of a Hessenberg matrix and chased
+// down its diagonal by reflectors of order three.
+//
+// A chain of bulges moves one window at a time. Inside the window the reflectors are applied one by
+// one and gathered into a matrix U, which updates the rest by matrix products.
 #include "blas/gemm.hpp"
 #include "core/tuning/schur.hpp"
 #include "kernels/matrix.hpp"
-#include "spectral/bulge.hpp"
 #include "spectral/schur.hpp"
+#include "spectral/short_reflector.hpp"
 
 namespace lanewise {
 namespace {
+
+// Where a reflector goes: into H, as far as `reach` extends up and right, and into Z, whose column
+// 0 stands for H's column `z_offset`.
+template <class T>
+struct Similarity {
+  View<T> h;
+  Range reach;
+  View<T> z;
+  Index z_offset;
+
+  // For rows and columns from k on. H's rows below the reflector's own are left to the caller.
+  template <int Order>
+  LW_INLINE void apply(const ShortReflector<T, Order>& reflector, Index k, Range z_rows) const {
+    const ShortReflector<T, Order> r = reflector;
+    r.from_both_sides(h, k);
+    r.from_left(h, k, {k + Order, reach.end});
+    r.from_right(h, {reach.first, k}, k);
+    r.from_right(z, z_rows, k - z_offset);
+  }
+
+  // Applies the reflector that takes (x, y) to (β, 0), and returns β.
+  __attribute__((noinline)) T annihilate(T x, T y, Index k) const {
+    T vector[2] = {x, y};
+    apply(ShortReflector<T, 2>(vector), k, {0, z.rows});
+    return vector[0];
+  }
+};
+
+template <class T>
+struct Bulge {
+  EigenvaluePair<T> shifts;
+  ShortReflector<T, 3> last;
+
+  // Step k, from block.first to block.end − 2, reflects rows and columns k … k + 2. What that does
+  // to row k + 3 waits for the next step, which lets bulges follow each other only two rows apart
+  // (Karlsson, Kressner and Lang).
+  __attribute__((noinline)) void step(const Similarity<T>& s, Range block, Index k, Range z_rows) {
+    const View<T>& h = s.h;
+    if (k + 2 == block.end) {
+      h(k, k - 1) = s.annihilate(h(k, k - 1), std::exchange(h(k + 1, k - 1), T(0)), k);
+      return;
+    }
+    T x[3];
+    if (k == block.first) {
+      first_column(h.from(k, k), x);
+    } else {
+      last.from_right_few(h, {k + 2, k + 3}, k - 1);
+      LW_UNROLL for (int i = 0; i < 3; ++i) x[i] = std::exchange(h(k + i, k - 1), T(0));
+    }
+    last = ShortReflector<T, 3>(x);
+    if (k > block.first) h(k, k - 1) = x[0];
+    s.apply(last, k, z_rows);
+  }
+
+ private:
+  // A multiple of (H − σ₁)(H − σ₂)e₀ that does not underflow.
+  LW_INLINE void first_column(const View<T>& h, T (&x)[3]) const {
+    using C = Eigenvalue<T>;
+    const C first = C(h(0, 0)) - shifts.first, second = C(h(0, 0)) - shifts.second;
+    const Real<T> scale = unit_scale(abs1(second) + abs1(h(1, 0)));
+    const T below = h(1, 0) * scale;
+    x[0] = narrow<T>(first * (second * scale)) + h(0, 1) * below;
+    x[1] = below * narrow<T>(first + (C(h(1, 1)) - shifts.second));
+    x[2] = below * h(2, 1);
+  }
+};
 
 // A ← AU, or A·conj(U), skipping most of the zeros outside U's band.
 template <class T>
@@ -27,6 +96,18 @@ void multiply_in_place(const View<T>& a, const Conjugable<T>& u, Index band) {
 }
 
 }  // namespace
+
+template <class T>
+void Schur<T>::reflect_pair(Index k, T x, T y) const {
+  Similarity<T>{h, {0, h.rows}, z, 0}.annihilate(x, y, k);
+}
+
+template <class T>
+void Schur<T>::double_sweep(Range block, const EigenvaluePair<T>& shifts) const {
+  Bulge<T> bulge{shifts, {}};
+  const Similarity<T> similarity{h, reach(block), z, 0};
+  for (Index k = block.first; k + 1 < block.end; ++k) bulge.step(similarity, block, k, {0, z.rows});
+}
 
 template <class T>
 void Schur<T>::update_around(Range block, Range window, const View<T>& u, Index band) const {
@@ -79,6 +160,8 @@ void Schur<T>::multishift_sweep(Range block, const EigenvaluePair<T>* shifts, In
 }
 
 #define LW_INSTANTIATE(T)                                                           \
+  template void Schur<T>::reflect_pair(Index, T, T) const;                          \
+  template void Schur<T>::double_sweep(Range, const EigenvaluePair<T>&) const;      \
   template void Schur<T>::update_around(Range, Range, const View<T>&, Index) const; \
   template void Schur<T>::multishift_sweep(Range, const EigenvaluePair<T>*, Index) const;
 LW_FOR_EACH_SCALAR(LW_INSTANTIATE)

@@ -1,12 +1,10 @@
-// Francis's implicit double shift: a bulge is raised at the top of a Hessenberg matrix and chased
-// down its diagonal by reflectors of order three.
+// Householder reflectors of order two and three, from which the Schur iteration is made.
 #pragma once
 
 #include <cmath>
 
 #include "core/chunk.hpp"
 #include "spectral/balance.hpp"
-#include "spectral/schur_blocks.hpp"
 
 namespace lanewise {
 
@@ -109,67 +107,6 @@ struct ShortReflector {
       w.scatter[c] = conj_if(adjoint, c == 0 ? -tau : -tau * conj(v[c]));
     }
     return w;
-  }
-};
-
-// Where a reflector goes: into H, as far as `reach` extends up and right, and into Z, whose column
-// 0 stands for H's column `z_offset`.
-template <class T>
-struct Similarity {
-  View<T> h;
-  Range reach;
-  View<T> z;
-  Index z_offset;
-
-  // For rows and columns from k on. H's rows below the reflector's own are left to the caller.
-  template <int Order>
-  LW_INLINE void apply(const ShortReflector<T, Order>& reflector, Index k, Range z_rows) const {
-    const ShortReflector<T, Order> r = reflector;
-    r.from_both_sides(h, k);
-    r.from_left(h, k, {k + Order, reach.end});
-    r.from_right(h, {reach.first, k}, k);
-    r.from_right(z, z_rows, k - z_offset);
-  }
-};
-
-template <class T>
-struct Bulge {
-  EigenvaluePair<T> shifts;
-  ShortReflector<T, 3> last;
-
-  // Step k, from block.first to block.end − 2, reflects rows and columns k … k + 2. What that does
-  // to row k + 3 waits for the next step, which lets bulges follow each other only two rows apart
-  // (Karlsson, Kressner and Lang).
-  LW_INLINE void step(const Similarity<T>& s, Range block, Index k, Range z_rows) {
-    const View<T>& h = s.h;
-    if (k + 2 == block.end) {
-      T x[2] = {h(k, k - 1), std::exchange(h(k + 1, k - 1), T(0))};
-      const ShortReflector<T, 2> reflector(x);
-      h(k, k - 1) = x[0];
-      return s.apply(reflector, k, z_rows);
-    }
-    T x[3];
-    if (k == block.first) {
-      first_column(h.from(k, k), x);
-    } else {
-      last.from_right_few(h, {k + 2, k + 3}, k - 1);
-      LW_UNROLL for (int i = 0; i < 3; ++i) x[i] = std::exchange(h(k + i, k - 1), T(0));
-    }
-    last = ShortReflector<T, 3>(x);
-    if (k > block.first) h(k, k - 1) = x[0];
-    s.apply(last, k, z_rows);
-  }
-
- private:
-  // A multiple of (H − σ₁)(H − σ₂)e₀ that does not underflow.
-  LW_INLINE void first_column(const View<T>& h, T (&x)[3]) const {
-    using C = Eigenvalue<T>;
-    const C first = C(h(0, 0)) - shifts.first, second = C(h(0, 0)) - shifts.second;
-    const Real<T> scale = unit_scale(abs1(second) + abs1(h(1, 0)));
-    const T below = h(1, 0) * scale;
-    x[0] = narrow<T>(first * (second * scale)) + h(0, 1) * below;
-    x[1] = below * narrow<T>(first + (C(h(1, 1)) - shifts.second));
-    x[2] = below * h(2, 1);
   }
 };
 
