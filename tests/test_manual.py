@@ -1,4 +1,4 @@
-"""The examples in the pages for users of other libraries run, and on our kernels."""
+"""The examples in the manual run, and on our kernels."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,9 @@ pytestmark = pytest.mark.one_isa
 DOCS = Path(__file__).parents[1] / "docs"
 
 
-@pytest.mark.parametrize("page", ["array-api.md", "numpy.md", "scikit-learn.md"])
+@pytest.mark.parametrize(
+    "page", ["array-api.md", "eigenproblems.md", "jacobi.md", "numpy.md", "scikit-learn.md"]
+)
 def test_examples_run_on_our_kernels(page, on_our_kernels):
     examples = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
     assert examples

@@ -4,6 +4,7 @@
 #include "ops/ops.hpp"
 #include "ops/phases.hpp"
 #include "ops/scaling.hpp"
+#include "spectral/balance.hpp"
 #include "spectral/hessenberg.hpp"
 #include "spectral/schur.hpp"
 #include "spectral/schur_vectors.hpp"

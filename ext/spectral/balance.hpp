@@ -3,15 +3,9 @@
 #pragma once
 
 #include "core/view.hpp"
+#include "spectral/index_range.hpp"
 
 namespace lanewise {
-
-// Rows and columns first … end − 1.
-struct Range {
-  Index first, end;
-
-  Index size() const { return end - first; }
-};
 
 // A ← PᵀAP, upper triangular outside the returned range. Row i was row origin[i].
 template <class T>

@@ -1,7 +1,7 @@
 // H = ZTZᴴ for Hessenberg H, by the QR iteration. T is as schur_blocks.hpp describes.
 #pragma once
 
-#include "spectral/balance.hpp"
+#include "spectral/index_range.hpp"
 #include "spectral/schur_blocks.hpp"
 
 namespace lanewise {

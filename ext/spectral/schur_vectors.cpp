@@ -4,7 +4,7 @@
 #include "blas/gemm.hpp"
 #include "core/tuning/schur.hpp"
 #include "kernels/matrix.hpp"
-#include "spectral/balance.hpp"
+#include "spectral/index_range.hpp"
 
 namespace lanewise {
 namespace {

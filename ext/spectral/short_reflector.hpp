@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include "core/chunk.hpp"
-#include "spectral/balance.hpp"
+#include "core/view.hpp"
+#include "spectral/index_range.hpp"
 
 namespace lanewise {
 
