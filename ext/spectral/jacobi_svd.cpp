@@ -13,12 +13,6 @@
 namespace lanewise {
 namespace {
 
-template <class R>
-__attribute__((noinline)) R length(Index n, const R* x) {
-  const R unit = unit_scale(largest_magnitude(n, x));
-  return sqrt(sum_over(n, x, [&](Chunk<R> c) { return (c * unit) * (c * unit); })) / unit;
-}
-
 // AP = QR, taking the longest remaining column first. Column j was column origin[j].
 template <class T>
 Reflectors<T> pivoted_qr(const View<T>& a, T* tau, Index* origin) {
@@ -27,7 +21,7 @@ Reflectors<T> pivoted_qr(const View<T>& a, T* tau, Index* origin) {
   Workspace workspace;
   R *const norms = workspace.take<R>(n, 2), *const measured = norms + n;
   const auto measure = [&](Index k, Index j) {
-    norms[j] = measured[j] = length((m - k) * kParts<T>, as_reals(a.at(k, j)));
+    norms[j] = measured[j] = frobenius_norm(a.block(k, j, m - k, 1));
   };
   for (Index j = 0; j < n; ++j) origin[j] = j, measure(0, j);
   for (Index k = 0; k < n; ++k) {
