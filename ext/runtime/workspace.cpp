@@ -14,6 +14,9 @@ namespace {
 
 // The most that a thread keeps between calls. Pages that were never touched cost nothing.
 constexpr Index kArenaBytes = 32 << 20;
+// The end of the arena is kept for small requests, which loops repeat: were a matrix to fill it,
+// each of them would map and clear a huge page.
+constexpr Index kSmallRequest = 1 << 20, kReservedBytes = 4 << 20;
 constexpr Index kHugePage = 2 << 20;
 
 // Under AddressSanitizer, only what has been handed out may be touched, and it starts as NaN.
@@ -95,7 +98,7 @@ void* Workspace::take_bytes(Index count, Index times, Index size) {
     throw std::bad_alloc();
   }
   const Index padded = round_up(bytes, kAlignment) + kRedZone;
-  if (arena_->used + padded > kArenaBytes) {
+  if (arena_->used + padded > kArenaBytes - (bytes > kSmallRequest ? kReservedBytes : 0)) {
     const Mapping memory = Mapping::of(padded + sizeof(Overflow));
     overflow_ = new (hand_out(memory.start(), sizeof(Overflow))) Overflow{memory, overflow_};
     return hand_out(overflow_ + 1, bytes);

@@ -3,6 +3,7 @@
 #include "spectral/merge.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include "blas/gemm.hpp"
@@ -239,18 +240,22 @@ class Merge {
     const int team = team_for((tuning::kFlopsPerPole + sides_ * bases_[0].rows) * count * count);
     const Index most = division_.ends_only ? 4 * kWidth : tuning::kMergedVectors;
     const Index panel = round_up(ceil_div(count, round_up(ceil_div(count, most), team)), kWidth);
-    parallel_parts(count, panel, team, [&](Index first, Index width) {
+    std::atomic<Index> next = 0;
+    parallel_for(team, team, [&](Index) {  // one task a thread, so that its panels are taken once
       Workspace workspace;
-      const Index rows = round_up(width, kWidth);
-      const View<R> panels[2] = {column_major<R>(workspace, rows, count),
-                                 column_major<R>(workspace, sides_ == 2 ? rows : 0, count)};
-      equation_.vectors(first, scratch_, panels[0], panels[1]);
-      for (int side = 0; side < sides_; ++side) {
-        const auto& [top, bottom] = halves[side];
-        const View<R> weights = panels[side].row_range(0, width);
-        const View<R> to = bases_[side].col_range(first, width);
-        combine(top, weights.col_range(0, top.cols), to.row_range(0, top.rows));
-        combine(bottom, weights.from(0, count - bottom.cols), to.from(top.rows, 0));
+      const View<R> right = column_major<R>(workspace, panel, count);
+      const View<R> left = column_major<R>(workspace, sides_ == 2 ? panel : 0, count);
+      for (Index first; (first = next.fetch_add(panel)) < count;) {
+        if (first > 0) checkpoint();
+        const Index width = min(panel, count - first);
+        equation_.vectors(first, scratch_, right.row_range(0, round_up(width, kWidth)), left);
+        for (int side = 0; side < sides_; ++side) {
+          const auto& [top, bottom] = halves[side];
+          const View<R> weights = (side == 0 ? right : left).row_range(0, width);
+          const View<R> to = bases_[side].col_range(first, width);
+          combine(top, weights.col_range(0, top.cols), to.row_range(0, top.rows));
+          combine(bottom, weights.from(0, count - bottom.cols), to.from(top.rows, 0));
+        }
       }
     });
   }
