@@ -1,119 +1,77 @@
 // The SVD and everything that is read off it. X is whichever of A and Aᵀ is not wide.
-#include <new>
-
 #include "blas/gemm.hpp"
 #include "factor/qr.hpp"
-#include "factor/tall_qr.hpp"
 #include "ops/ops.hpp"
 #include "ops/phases.hpp"
-#include "ops/scaling.hpp"
-#include "spectral/decompose.hpp"
+#include "ops/svd_problem.hpp"
+#include "spectral/full_rank.hpp"
 #include "stack/schedule.hpp"
 
 namespace lanewise::ops {
 namespace {
 
-// The matrix to decompose: a multiple of X, or of the R in X = QR if X is tall.
 template <class E>
-struct Problem {
-  using T = Scalar<E>;
-
-  bool transposed;
-  Index m, n;
-  const TallQr<T>* tall = nullptr;
-
-  LW_INLINE explicit Problem(const Group<E>& group)
-      : transposed(group.rows(0) < group.cols(0)),
-        m(max(group.rows(0), group.cols(0))),
-        n(min(group.rows(0), group.cols(0))) {}
-
-  // Factors X, or its conjugate, if that pays. Q is kept in `storage` unless that has no data.
-  LW_INLINE void shorten(Group<E>& group, const View<T>& storage, bool conjugated = false) {
-    if constexpr (ScalarElement<E>) {
-      if (!is_tall<T>(m, n)) return;
-      const Input<T> x = transposed ? group.original(0).t() : group.original(0);
-      const auto read = [&](Index top, const View<T>& block) {
-        copy<T>(x.row_range(top, block.rows), block);
-        if (conjugated) conjugate(block);
-      };
-      tall = new (group.workspace.template take<TallQr<T>>(1))
-          TallQr<T>(group.workspace, read, storage);
-    }
-  }
-
-  LW_INLINE Index rows() const { return tall ? n : m; }
-
-  LW_INLINE Scaling<E> load(const Group<E>& group, const View<E>& x) const {
-    if constexpr (ScalarElement<E>) {
-      if (tall) {
-        copy<E>(tall->r, x);
-        return scale_to_unit(x, is_finite(tall->largest) ? largest_magnitude(x) : tall->largest);
-      }
-    }
-    group.load(0, transposed ? x.t() : x);
-    return scale_to_unit(x, largest_magnitude(x));
-  }
-
-  // Qy, in Q's storage.
-  LW_INLINE View<E> lengthen(const View<E>& y, const View<T>& storage) const {
-    if constexpr (ScalarElement<E>) {
-      if (tall) return tall->multiply(y, storage), storage;
-    }
-    return y;
-  }
-};
-
-template <class E>
-struct Decomposition {
-  using V = Real<E>;
-
-  Index count;
-  V* values;
-  Scaling<E> scaling;
-  V tall_scale;  // apart from scaling.factor, since their product may be out of range
-
-  Decomposition(Group<E>& group, const Problem<E>& problem, const View<E>& u, const View<E>& v)
-      : count(problem.n),
-        values(group.workspace.template take<V>(count)),
-        tall_scale(problem.tall ? problem.tall->scale : 1) {
-    Workspace scratch;
-    const View<E> x = column_major<E>(scratch, problem.rows(), count);
-    scaling = problem.load(group, x);
-    group.fail(!singular_value_decomposition(x, values, u, v), Cause::kNoConvergence);
-  }
-
-  // A value in the units of A.
-  V unscaled(V value) const { return value * unit_scale(scaling.factor) * unit_scale(tall_scale); }
-
-  void store_values(const Group<E>& group, int operand) const {
-    for (Index i = 0; i < count; ++i) values[i] = unscaled(values[i]);
-    group.store(operand, as_column(values, count));
-  }
-
-  // Values up to this count as zero. Operand 1 has it relative to the largest.
-  V cutoff(const Group<E>& group) const {
-    if (group.place().data[1]) return values[0] * group.template load_number<V>(1);
-    return values[0] * V(kEpsilon<E> * max(group.rows(0), group.cols(0)));
-  }
-
-  V sum_of(auto term) const {
-    V sum = 0;
-    for (Index i = count - 1; i >= 0; --i) sum += term(values[i]);
-    return sum;
-  }
-};
-
-template <class E>
-Decomposition<E> values_only(Group<E>& group) {
+LW_INLINE Problem<E> values_problem(Group<E>& group) {
   Problem<E> problem(group);
   problem.shorten(group, {nullptr, problem.m, problem.n, 0, 0});
+  return problem;
+}
+
+template <class E>
+Decomposition<E> values_only(Group<E>& group, const Problem<E>& problem) {
   const View<E> none = column_major<E>(group.workspace, 0, problem.n);
   return {group, problem, none, none};
 }
 
+// Values up to this, times the largest, count as zero.
+template <class E>
+Real<E> relative_cutoff(const Group<E>& group) {
+  if (group.place().data[1]) return group.template load_number<Real<E>>(1);
+  return kEpsilon<E> * max(group.rows(0), group.cols(0));
+}
+
+// Stores (X⁺)ᵀ = QY, from conj(X) = QR for a tall X and Y = (factor·R)⁺ᴴ.
+template <class T>
+void store_tall_inverse(const Problem<T>& problem, const View<T>& y, Real<T> factor,
+                        const View<T>& inverse) {
+  scale(factor, y);
+  problem.tall->multiply(y, inverse);
+  if (problem.tall->scale != 1) scale(problem.tall->scale, inverse);
+}
+
+// Whether QR alone shows that no value is cut off. If so, `inverse` becomes (X⁺)ᵀ = QR⁻ᴴ, where
+// conj(X) = QR, unless it has no data.
+template <class T>
+bool has_full_rank(const Group<T>& group, const Problem<T>& problem, const View<T>& inverse) {
+  const Index m = problem.m, n = problem.n;
+  const Real<T> tolerance = max(relative_cutoff(group), kEpsilon<T> * m);
+  if (!tuning::tries_full_rank(m, n, tolerance)) return false;
+  Workspace workspace;
+  const View<T> x =
+      problem.tall ? column_major<T>(workspace, n, n) : qr_storage<T>(workspace, m, n);
+  const Real<T> factor = problem.load(group, x).factor;
+  Reflectors<T> q{};
+  if (!problem.tall) {
+    if (inverse.data) conjugate(x);
+    q = lanewise::qr(x, workspace.take<T>(n));
+  }
+  const View<T> y = row_major<T>(workspace, n, n);
+  if (!invert_if_full_rank(x.row_range(0, n), tolerance, y)) return false;
+  if (!inverse.data) return true;
+  if (problem.tall) {
+    store_tall_inverse(problem, y, factor, inverse);
+  } else {
+    copy<T>(y, inverse.row_range(0, n));
+    if (m > n) set_zero(inverse.from(n, 0));
+    apply_q(q, false, inverse);
+    scale(factor, inverse);
+  }
+  return true;
+}
+
 template <class E>
 void run_svdvals(Group<E>& group) {
-  const Decomposition<E> x = values_only(group);
+  const Decomposition<E> x = values_only(group, values_problem(group));
   group.fail(!x.scaling.finite, Cause::kNotFinite);
   x.store_values(group, 1);
 }
@@ -152,23 +110,25 @@ void run_pinv(Group<E>& group) {
   const Index n = problem.n;
   const auto long_result = problem.transposed ? group.original(2) : group.original(2).t();
   problem.shorten(group, long_result, true);
+  if constexpr (ScalarElement<E>) {
+    if (has_full_rank(group, problem, long_result)) return;
+  }
   const View<E> u = qr_storage<E>(workspace, problem.rows(), n), v = qr_storage<E>(workspace, n, n);
   const Decomposition<E> x(group, problem, u, v);
   group.fail(!x.scaling.finite, Cause::kNotFinite);
-  const V cutoff = x.cutoff(group);
+  const V cutoff = x.values[0] * relative_cutoff(group);
   Index rank = 0;
   while (rank < n && any(x.values[rank] > cutoff)) ++rank;
   for_vectors(v.col_range(0, rank), [&](Index j, E* column) {
     scale(n, select(x.values[j] > cutoff, V(1) / x.values[j], V(0)), column);
   });
   const View<E> kept_u = u.col_range(0, rank), kept_v = v.col_range(0, rank);
-  if (problem.tall) {
-    const View<E> y = column_major<E>(workspace, n, n);
-    gemm<E>(1, kept_u, adjoint(kept_v), 0, y);
-    scale(x.scaling.factor, y);
-    const View<E> inverse = problem.lengthen(y, long_result);
-    if (problem.tall->scale != 1) scale(x.tall_scale, inverse);
-    return;
+  if constexpr (ScalarElement<E>) {
+    if (problem.tall) {
+      const View<E> y = row_major<E>(workspace, n, n);
+      gemm<E>(1, kept_u, adjoint(kept_v), 0, y);
+      return store_tall_inverse(problem, y, x.scaling.factor, long_result);
+    }
   }
   const View<E> inverse = group.result(2);
   gemm<E>(1, kept_v, adjoint(kept_u), 0, problem.transposed ? inverse.t() : inverse);
@@ -179,9 +139,13 @@ void run_pinv(Group<E>& group) {
 template <class E>
 void run_rank(Group<E>& group) {
   using V = Real<E>;
-  const Decomposition<E> x = values_only(group);
+  const Problem<E> problem = values_problem(group);
+  if constexpr (ScalarElement<E>) {
+    if (has_full_rank(group, problem, View<E>{})) return group.store_number(2, problem.n);
+  }
+  const Decomposition<E> x = values_only(group, problem);
   group.fail(!x.scaling.finite, Cause::kNotFinite);
-  const V cutoff = x.cutoff(group);
+  const V cutoff = x.values[0] * relative_cutoff(group);
   const V rank = x.sum_of([&](V value) { return select(value > cutoff, V(1), V(0)); });
   group.template store_number<std::int64_t>(2, rank);
 }
@@ -190,7 +154,7 @@ template <class E>
 void run_norm(Group<E>& group) {
   using V = Real<E>;
   const Norm kind = Norm(group.variant());
-  const Decomposition<E> x = values_only(group);
+  const Decomposition<E> x = values_only(group, values_problem(group));
   const V norm = kind == Norm::kNuclear
                      ? x.sum_of([](V value) { return value; })
                      : x.values[kind == Norm::kLargestSingularValue ? 0 : x.count - 1];
@@ -202,7 +166,7 @@ template <class E>
 void run_cond(Group<E>& group) {
   using V = Real<E>;
   const Norm kind = Norm(group.variant());
-  const Decomposition<E> x = values_only(group);
+  const Decomposition<E> x = values_only(group, values_problem(group));
   const V largest = x.values[0], smallest = x.values[x.count - 1];
   V cond = kind == Norm::kLargestSingularValue ? largest / smallest : smallest / largest;
   if (kind == Norm::kNuclear) {

@@ -55,7 +55,7 @@ struct Sweep {
 template <class T>
 template <bool Update>
 void Sweep<T>::run(Sweep sweep, Route route, T* x) {
-  constexpr int kColumns = tuning::kSweptColumns<T>;
+  constexpr int kColumns = tuning::kSweptColumns<T, true>;
   const Padded<T> a = sweep.a;
   const Index m = a.rows, k = sweep.k, top = round_down(k, kChunk<T>);
   const T *const old_u = sweep.old_u, *const old_x = sweep.old_x, *const u = sweep.u;

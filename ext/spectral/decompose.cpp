@@ -2,6 +2,7 @@
 
 #include "core/tuning/spectral.hpp"
 #include "kernels/matrix.hpp"
+#include "spectral/band.hpp"
 #include "spectral/bidiagonalize.hpp"
 #include "spectral/divide.hpp"
 #include "spectral/qr_iteration.hpp"
@@ -66,18 +67,69 @@ bool decompose_after_qr(const View<T>& a, Real<T>* values, const View<T>& u, con
   return converged;
 }
 
+// Q₁ acts on the last rows of C.
+template <class T>
+void apply_bordered_q(const Reflectors<T>& q, const View<T>& c) {
+  if (!c.empty()) apply_q(q, false, c.from(c.rows - q.v.rows, 0));
+}
+
+// Complex matrices come this way only for their values.
+template <class T>
+bool eigen_through_band(const View<T>& a, Real<T>* values, const View<T>& v) {
+  const Index n = a.rows;
+  Workspace workspace;
+  Real<T>* const e = workspace.take<Real<T>>(n);
+  const BandMatrix<T> band(workspace, n);
+  const Reflectors<T> q = hermitian_to_band(a, band, workspace.take<T>(n));
+  const ChasedReflectors<T> chased{a.row_range(0, v.rows)};
+  chase_bulges(band, true, values, e, chased, {});
+  const bool converged = divide_tridiagonal(n, values, e, v);
+  if constexpr (!kIsComplex<T>) {
+    if (v.empty()) return converged;
+    apply_chased(chased, v);
+    apply_bordered_q(q, v);
+  }
+  return converged;
+}
+
+// The band is the adjoint of what A is reduced to, so its two sides are exchanged.
+template <class T>
+bool decompose_through_band(const View<T>& a, Real<T>* values, const View<T>& u, const View<T>& v) {
+  const Index n = a.cols;
+  Workspace workspace;
+  Real<T>* const e = workspace.take<Real<T>>(n);
+  const BandMatrix<T> band(workspace, n);
+  const View<T> p = column_major<T>(workspace, v.rows, n);
+  const BandFactors<T> factors = general_to_band(a, band, p, workspace);
+  const ChasedReflectors<T> for_u{a.row_range(0, v.rows)}, for_v{p};
+  chase_bulges(band, false, values, e, for_v, for_u);
+  const bool converged = divide_bidiagonal(n, values, e, leading_block(u, n), v);
+  if constexpr (!kIsComplex<T>) {
+    if (v.empty()) return converged;
+    apply_chased(for_u, leading_block(u, n));
+    apply_chased(for_v, v);
+    border_with_identity(u, n);
+    apply_q(factors.left, false, u);
+    apply_bordered_q(factors.right, v);
+  }
+  return converged;
+}
+
 }  // namespace
 
 template <class E>
 Truth<E> hermitian_eigen(const View<E>& a, Real<E>* values, const View<E>& v) {
   const Index n = a.rows;
+  if constexpr (ScalarElement<E>) {
+    if (tuning::goes_through_band<E>(n, true, !v.empty())) return eigen_through_band(a, values, v);
+  }
   Workspace workspace;
   Real<E>* const e = workspace.take<Real<E>>(n);
   const Reflectors<E> q = to_tridiagonal(a, values, e, workspace.take<E>(n));
   if constexpr (ScalarElement<E>) {
     if (n >= tuning::kDividedOrder || !v.has_contiguous_cols()) {
       const bool converged = divide_tridiagonal(n, values, e, v);
-      if (!v.empty()) apply_q(q, false, v.from(1, 0));
+      apply_bordered_q(q, v);
       return converged;
     }
   }
@@ -90,8 +142,10 @@ Truth<E> singular_value_decomposition(const View<E>& a, Real<E>* values, const V
                                       const View<E>& v) {
   const Index n = a.cols;
   if constexpr (ScalarElement<E>) {
-    if (tuning::starts_with_qr<E>(a.rows, n, !v.empty()))
-      return decompose_after_qr(a, values, u, v);
+    const bool vectors = !v.empty();
+    if (tuning::starts_with_qr<E>(a.rows, n, vectors)) return decompose_after_qr(a, values, u, v);
+    if (tuning::goes_through_band<E>(n, false, vectors))
+      return decompose_through_band(a, values, u, v);
   }
   Workspace workspace;
   const Bidiagonal<E> b = to_bidiagonal(a, !v.empty(), workspace);
@@ -102,7 +156,7 @@ Truth<E> singular_value_decomposition(const View<E>& a, Real<E>* values, const V
       if (v.empty()) return converged;
       border_with_identity(u, n);
       apply_q(b.left, false, u);
-      apply_q(b.right, false, v.from(1, 0));
+      apply_bordered_q(b.right, v);
       return converged;
     }
   }

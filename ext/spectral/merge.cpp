@@ -239,7 +239,8 @@ class Merge {
     const Index count = equation_.count;
     const int team = team_for((tuning::kFlopsPerPole + sides_ * bases_[0].rows) * count * count);
     const Index most = division_.ends_only ? 4 * kWidth : tuning::kMergedVectors;
-    const Index panel = round_up(ceil_div(count, round_up(ceil_div(count, most), team)), kWidth);
+    const Index panel = round_up(
+        ceil_div(count, round_up(ceil_div(count, most), count > most / 4 ? 2 : 1)), kWidth);
     std::atomic<Index> next = 0;
     parallel_for(team, team, [&](Index) {  // one task a thread, so that its panels are taken once
       Workspace workspace;

@@ -38,7 +38,7 @@ struct Sweep {
 template <class T>
 template <bool Update>
 void Sweep<T>::run(Sweep sweep, Route route, T* y) {
-  constexpr int kColumns = tuning::kSweptColumns<T>;
+  constexpr int kColumns = tuning::kSweptColumns<T, Update>;
   const Padded<T> a = sweep.a;
   const Index n = a.rows, first = sweep.first;
   const T *const old_v = sweep.old_v, *const old_w = sweep.old_w, *const v = sweep.v;

@@ -6,7 +6,7 @@
 namespace lanewise::tuning {
 
 // From this order, vectors are computed in the result itself.
-inline constexpr Index kInPlaceVectors = 48;
+inline constexpr Index kInPlaceVectors = 160;
 
 // QR does half the work on each extra row, and faster; but its Q must be applied as well.
 template <class T>
@@ -14,18 +14,33 @@ constexpr bool starts_with_qr(Index rows, Index cols, bool vectors) {
   return rows * cols * Index(sizeof(T)) > 256 << 10 && 2 * rows >= (vectors ? 4 : 3) * cols;
 }
 
+// With thin vectors the tall QR wins early, since its Q costs half as much to apply.
+constexpr bool shortens_for_vectors(Index rows, Index cols) {
+  return rows >= 3 * cols && rows * cols >= 30'000;
+}
+
+// Whether to try for a proof of full rank: not if even a random matrix, whose condition number in
+// the Frobenius norm is about n·√(m/(m − n + 1)), would fail it.
+inline bool tries_full_rank(Index m, Index n, double tolerance) {
+  return n >= 6 && 4 * tolerance * n * sqrt(double(m) / (m - n + 1)) < 1;
+}
+// Columns of a triangular inverse in one task, which skips the zeros above them.
+template <class T>
+inline constexpr Index kInvertedColumns = 3 * kTileCols<T>;
+
 // ---- reductions to tridiagonal and bidiagonal form
 
 // From this order, passes over whole padded chunks beat the unblocked algorithm.
 inline constexpr Index kSweptOrder = 24;
 
-// A sweep holds three weights and a sum in registers for each column.
-template <class T>
-inline constexpr int kSweptColumns = int(min(native::kRegisters / 8 / kParts<T>, kChunk<T>));
+// For each column, a sweep holds a sum and a weight in registers, and two more if it updates.
+template <class T, bool Updates>
+inline constexpr int kSweptColumns =
+    int(min(native::kRegisters / (Updates ? 8 : 4) / kParts<T>, kChunk<T>));
 
 // Up to this size the matrix is rewritten at every step. Beyond it, that costs more than to collect
 // the updates of kDelayedSteps steps for a matrix product.
-inline constexpr Index kRewrittenBytes = 12 << 20;
+inline constexpr Index kRewrittenBytes = 16 << 20;
 inline constexpr Index kDelayedSteps = 32;
 
 // Exchanging vectors with another core takes 1 µs if they share L3, and up to 5 µs if not.
@@ -35,6 +50,31 @@ inline constexpr Index kSplitSweepBytes = 600 << 10;
 constexpr Index sweep_parts(Index cols, double bytes) {
   return bytes < kSplitSweepBytes ? 1 : Index(std::bit_floor(std::uint64_t(max(cols / 384, 2))));
 }
+
+// ---- reductions in two stages
+
+// One stage reads the matrix at every step, so two win once it leaves L3, or for the SVD, which
+// reads it twice, well before. Vectors then cost 2n³ more for each side, which only real types earn
+// back: a complex entry has four times the arithmetic for twice the memory.
+template <class T>
+constexpr bool goes_through_band(Index n, bool hermitian, bool vectors) {
+  const Index megabytes = vectors ? (hermitian ? 100 : 44) : (hermitian ? 34 : 7);
+  return n * n * Index(sizeof(T)) >= megabytes << 20 && !(vectors && kIsComplex<T>);
+}
+
+// A wider band makes the first stage's products deeper, and the chase longer.
+template <class T>
+inline constexpr Index kBandWidth = sizeof(T) == 4 ? 64 : 32;
+// Rows of the Hermitian product in one task: a block of the matrix is read in runs this long.
+template <class T>
+inline constexpr Index kBandProductRows = 1536 / sizeof(T);
+
+// Sweeps that go down the band together, while it is in cache.
+inline constexpr Index kChasedTogether = 8;
+// The steps in a thread's zone, and the sweeps after which the shrinking band is cut up anew.
+inline constexpr Index kLeastZone = 4, kSweepsPerCut = 256;
+// Blocks of reflectors that pass over the same rows of the vectors while those are in L1.
+inline constexpr Index kStaircasesAtOnce = 12;
 
 // ---- divide and conquer
 

@@ -1,0 +1,13 @@
+// A proof of full rank that costs a fraction of the singular values.
+#pragma once
+
+#include "core/view.hpp"
+
+namespace lanewise {
+
+// Whether σₙ > tolerance·σ₁ for certain, for the upper triangle of R, which has a norm near 1. If
+// so, Y, which has contiguous rows, becomes R⁻ᴴ.
+template <ScalarElement T>
+bool invert_if_full_rank(const View<T>& r, Real<T> tolerance, const View<T>& y);
+
+}  // namespace lanewise
