@@ -116,17 +116,21 @@ void Schur<T>::update_around(Range block, Range window, const View<T>& u, Index 
   Workspace workspace;
   const View<T> u_rows = row_major<T>(workspace, n, n);
   copy_on_this_thread<T>(u, u_rows);
-  const View<T> targets[] = {z.col_range(window.first, n),
-                             h.block(all.first, window.first, window.first - all.first, n),
-                             h.block(window.first, window.end, n, all.end - window.end).t()};
-  const auto parts = [&](int t) { return ceil_div(targets[t].rows, tuning::kFarPart); };
+  const View<T> above = h.block(all.first, window.first, window.first - all.first, n);
+  const View<T> right = h.block(window.first, window.end, n, all.end - window.end).t();
+  const auto parts = [](const View<T>& a) { return ceil_div(a.rows, tuning::kFarPart); };
+  const auto update = [&](const View<T>& a, Index part, const Conjugable<T>& factor) {
+    const Index i = part * tuning::kFarPart, height = min(tuning::kFarPart, a.rows - i);
+    if (height > 0) multiply_in_place<T>(a.row_range(i, height), factor, band);
+  };
+  // Tasks alternate between H and Z, so that each thread keeps to one of them and to its cache.
+  const Index matrices = z.empty() ? 1 : 2, each = max(parts(above) + parts(right), parts(z));
   const int team = team_for(kFlops<T> * n * n * (z.rows + all.size() - n));
-  parallel_for(parts(0) + parts(1) + parts(2), team, [&](Index task) {
-    int t = 0;
-    while (task >= parts(t)) task -= parts(t++);
-    const Index i = task * tuning::kFarPart;
-    multiply_in_place<T>(targets[t].row_range(i, min(tuning::kFarPart, targets[t].rows - i)),
-                         t == 2 ? conjugated(u_rows) : Conjugable<T>(u), band);
+  parallel_for(matrices * each, team, [&](Index task) {
+    const Index part = task / matrices;
+    if (task % matrices == 1) return update(z.col_range(window.first, n), part, u);
+    if (part < parts(above)) return update(above, part, u);
+    update(right, part - parts(above), conjugated(u_rows));
   });
 }
 
