@@ -194,7 +194,7 @@ def test_stacks_broadcast(stacks, n, columns, dtype, layouts):
 )
 def test_what_is_not_plain_numbers_is_refused(call, spoil, cause):
     first, *others = call.operands(np.eye(3))
-    with pytest.raises(TypeError, match=rf"^\w+: x1?\b.*{cause}"):
+    with pytest.raises(TypeError, match=rf"^\w+: (x1?|a|l)\b.*{cause}"):
         call.function(spoil(first), *others)
 
 

@@ -37,6 +37,13 @@ class ColumnSizes {
   E* sizes_;
 };
 
+// Whether U, with this largest magnitude, is too much larger than A. The backward error is about
+// growth·ε. Ordinary matrices grow like n^⅔, and none beyond 2ⁿ⁻¹.
+template <class E>
+LW_INLINE Truth<E> has_grown(Real<E> in_u, Real<E> in_a, Index n) {
+  return !(in_u <= in_a * Real<E>(Base<E>(4 * n)));
+}
+
 template <class E>
 struct LinearSystem {
   using V = Real<E>;
@@ -55,11 +62,9 @@ struct LinearSystem {
     if (!triangle) {
       pivots = workspace.take<Position<E>>(n);
       lu(a, pivots);
-      // The backward error is about growth·ε. Ordinary matrices grow like n^⅔, and none beyond
-      // 2ⁿ⁻¹.
       V largest = scaling.largest;
       if (ScalarElement<E> || n > 4) largest = largest_magnitude(Triangle::kUpper, a);
-      grown = scaling.finite & !(largest <= scaling.largest * V(Base<E>(4 * n)));
+      grown = scaling.finite & has_grown<E>(largest, scaling.largest, n);
       cancelled = scaling.finite & has_cancelled_pivot(a, largest);
     }
     for (Index k = 0; k < n; ++k) singular = singular | (scaling.finite & is_zero(a(k, k)));

@@ -1,9 +1,13 @@
 // The shortest X that minimises ‖AX − B‖, by Householder QR. With A = QR, X = R⁺QᴴB; a wide matrix
 // is factored as Aᴴ = QR, and X = Q(Rᴴ)⁺B. R has A's singular values, which tell whether R⁺ is a
-// back substitution or needs the truncated SVD.
+// back substitution or needs the truncated SVD. Variant 1 refines even a well-conditioned problem.
+#include <optional>
+
 #include "blas/triangular.hpp"
 #include "core/exponent.hpp"
+#include "core/tuning/least_squares.hpp"
 #include "factor/qr.hpp"
+#include "factor/tall_qr.hpp"
 #include "ops/ops.hpp"
 #include "ops/scaling.hpp"
 #include "spectral/decompose.hpp"
@@ -34,7 +38,8 @@ struct ReducedProblem {
   V* residuals;  // squared, for each column
 
   // Overwrites C with the solution, and stores the rank and the singular values of R / factor.
-  void solve(Group<E>& group, V factor) const {
+  // Returns whether the solution should be refined.
+  Truth<E> solve(Group<E>& group, V factor) const {
     const Index n = r.rows;
     V* const values = group.workspace.template take<V>(n);
     const View<E> none = column_major<E>(group.workspace, 0, n);
@@ -54,9 +59,12 @@ struct ReducedProblem {
     } else {
       back_substitute();
     }
+    const V limit = group.variant() == 1 ? 0 : tuning::kRefinedCondition;
+    const Truth<E> refine = (!deficient) & (values[0] > values[n - 1] * limit);
     scale(n, unit_scale(factor), values);
     group.store(kValues, as_column(values, n));
     group.template store_number<std::int64_t>(kRank, rank);
+    return refine;
   }
 
  private:
@@ -91,24 +99,70 @@ struct ReducedProblem {
   }
 };
 
+// With [A B] = Q[R S], the problem for R and S has the same answers and far fewer rows. Gives
+// [R S], unless it is not worth finding or some part of it is near the ends of the range.
+template <class T>
+std::optional<View<T>> compress(Group<T>& group) {
+  const Input<T> a = group.original(kMatrix), b = group.original(kSides);
+  const Index n = a.cols, width = n + b.cols;
+  if (b.cols > n + 8 || a.rows < tuning::kCompressedAspect * width || !is_tall<T>(a.rows, width))
+    return {};
+  const auto read = [&](Index top, const View<T>& block) {
+    copy<T>(a.row_range(top, block.rows), block.col_range(0, n));
+    if (b.cols) copy<T>(b.row_range(top, block.rows), block.from(0, n));
+  };
+  const TallQr<T> tall(group.workspace, read, {nullptr, a.rows, width, 0, 0});
+  bool safe = tall.scale == 1 && is_finite(tall.largest);
+  for (Index j = 0; j < width; ++j) safe = safe && !is_extreme(largest_magnitude(tall.r.col(j)));
+  return safe ? std::optional(tall.r) : std::nullopt;
+}
+
+// X ← X + R⁻¹Qᴴ(B − AX) where `wanted`. This recovers the digits that a small coefficient loses
+// beside large ones, when the fit is close.
+template <class E>
+__attribute__((noinline)) void refine(Group<E>& group, Truth<E> wanted, const Reflectors<E>& q,
+                                      Real<E> factor, const Real<E>* sizes, const View<E>& x) {
+  const Index m = q.v.rows, n = x.rows, height = min(m, tuning::kRefinedRows);
+  Workspace workspace;
+  const View<E> c = column_major<E>(workspace, m, x.cols),
+                rows = row_major<E>(workspace, height, n);
+  group.load(kSides, c);
+  for (Index j = 0; j < x.cols; ++j) scale(unit_scale(sizes[j]), c.col(j));
+  for (Index top = 0; top < m; top += height) {
+    const View<E> a = rows.row_range(0, min(height, m - top));
+    group.load(kMatrix, group.original(kMatrix).row_range(top, a.rows), a);
+    scale(factor, a);
+    gemm<E>(-1, a, x, 1, c.row_range(top, a.rows));
+  }
+  apply_q(q, true, c);
+  solve_triangular<E>(Triangle::kUpper, Diagonal::kStored, q.v.row_range(0, n), c.row_range(0, n));
+  for (Index j = 0; j < x.cols; ++j) {
+    for (Index i = 0; i < n; ++i) x(i, j) = select(wanted, x(i, j) + c(i, j), x(i, j));
+  }
+}
+
 template <class E>
 void run(Group<E>& group) {
   using V = Real<E>;
   Workspace& workspace = group.workspace;
-  const Index m = group.rows(kMatrix), n = group.cols(kMatrix), count = group.cols(kSides);
-  const Index order = min(m, n), length = max(m, n);
+  const Index n = group.cols(kMatrix), count = group.cols(kSides);
+  View<Scalar<E>> matrix = group.original(kMatrix), sides = group.original(kSides);
+  if constexpr (ScalarElement<E>) {
+    if (const auto r = compress(group)) matrix = r->col_range(0, n), sides = r->from(0, n);
+  }
+  const Index m = matrix.rows, order = min(m, n), length = max(m, n);
   const bool wide = m < n;
 
   const View<E> a = qr_storage<E>(workspace, length, order);
-  group.load(kMatrix, wide ? a.t() : a);
+  group.load(kMatrix, matrix, wide ? a.t() : a);
   if (wide) conjugate(a);
   const Scaling<E> scaling = scale_to_unit(along_memory(a), largest_magnitude(a));
   group.fail(!scaling.finite, Cause::kNotFinite);
   const Reflectors<E> q = lanewise::qr(a, workspace.take<E>(order));
 
-  const View<E> c = column_major<E>(workspace, length, count);
+  const View<E> c = column_major<E>(workspace, length, count), x = c.row_range(0, n);
   V *const sizes = workspace.take<V>(count), *const residuals = workspace.take<V>(count);
-  if (count) group.load(kSides, c.row_range(0, m));
+  if (count) group.load(kSides, sides, c.row_range(0, m));
   for (Index j = 0; j < count; ++j) {
     sizes[j] = largest_magnitude(m, c.at(0, j));
     scale(m, unit_scale(sizes[j]), c.at(0, j));
@@ -117,18 +171,22 @@ void run(Group<E>& group) {
 
   if (!wide) apply_q(q, true, c);
   for (Index j = 0; j < count; ++j) residuals[j] = sum_of_squares(m - order, c.at(order, j));
-  ReducedProblem<E>{a.row_range(0, order), c.row_range(0, order), wide, residuals}.solve(
-      group, scaling.factor);
-  if (wide) apply_q(q, false, c);
+  const ReducedProblem<E> reduced{a.row_range(0, order), c.row_range(0, order), wide, residuals};
+  const Truth<E> wanted = reduced.solve(group, scaling.factor);
+  if (wide) {
+    apply_q(q, false, c);
+  } else if (any(wanted) && count && m > n && m == group.rows(kMatrix)) {
+    refine(group, wanted, q, scaling.factor, sizes, x);
+  }
 
   for (Index j = 0; j < count; ++j) {
     const V factor = unit_scale(sizes[j]), unscale = unit_scale(factor);
     PowerOfTwo<V> ratio(exponent_of(scaling.factor) - exponent_of(factor));
     ratio.first = select(is_finite(sizes[j]), ratio.first, V(kNaN<E>));
-    transform(n, c.at(0, j), [&](Chunk<E> x) { return ratio.times(x); });
+    transform(n, x.at(0, j), [&](Chunk<E> entries) { return ratio.times(entries); });
     residuals[j] = residuals[j] * unscale * unscale;
   }
-  if (count) group.store(kSolution, c.row_range(0, n));
+  if (count) group.store(kSolution, x);
   if (group.rows(kResiduals)) group.store(kResiduals, as_column(residuals, count));
 }
 

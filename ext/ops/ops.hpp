@@ -23,6 +23,12 @@ void solve(const Call&);     // A, B → X
 void inv(const Call&);       // A → A⁻¹
 void det(const Call&);       // A → det; or A → sign, log |det|
 
+// A packed LU has an extra row, with the pivots and the doubt of ops/factored_solve.cpp.
+void lu(const Call&);                // A → P, L, U; or A → packed LU
+void lu_solve(const Call&);          // packed LU, B → X
+void cholesky_solve(const Call&);    // L, B → X
+void triangular_solve(const Call&);  // A, B → X
+
 void eigh(const Call&);  // A → Λ, V; or A → Λ
 void svd(const Call&);   // A → U, Σ, Vᴴ; or A → Σ
 // The relative cutoff's data is null for the default.

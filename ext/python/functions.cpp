@@ -15,12 +15,42 @@ void square_to_square(Invocation& call) {
   call.output(kSame, {n, n});
 }
 
+// Input 1 as a vector or a matrix of `rows` rows; returns its columns.
+Index right_hand_sides(Invocation& call, Index rows) {
+  const bool vector = call.ndim(1) < 2;
+  const auto shape = vector ? Invocation::Shape{call.vector(1), 1} : call.matrix(1);
+  if (shape.rows != rows) {
+    const std::string first = call.name(0), second = call.name(1);
+    call.refuse("as many rows in " + second + " as in " + first + " (a stack of vectors is " +
+                second + "[..., None])");
+  }
+  return shape.cols;
+}
+
+void solutions(Invocation& call, Index rows, Index cols) {
+  call.ndim(1) < 2 ? call.output(kSame, {rows}) : call.output(kSame, {rows, cols});
+}
+
 void solve(Invocation& call) {
   const Index n = call.square(0);
-  const bool vector = call.ndim(1) < 2;
-  const auto [rows, cols] = vector ? Invocation::Shape{call.vector(1), 1} : call.matrix(1);
-  if (rows != n) call.refuse("as many rows in x2 as in x1 (a stack of vectors is x2[..., None])");
-  vector ? call.output(kSame, {n}) : call.output(kSame, {n, cols});
+  solutions(call, n, right_hand_sides(call, n));
+}
+
+void lu(Invocation& call) {
+  const auto [m, n] = call.matrix(0);
+  call.output(kReal, {m, m}, kIdentity);
+  call.output(kSame, {m, min(m, n)});
+  call.output(kSame, {min(m, n), n});
+}
+
+void lu_factor(Invocation& call) {
+  const Index n = call.square(0);
+  call.output(kSame, {n + 1, n});
+}
+
+void lu_solve(Invocation& call) {
+  const Index n = call.matrix(0).cols;
+  solutions(call, n, right_hand_sides(call, n));
 }
 
 void det(Invocation& call) {
@@ -94,11 +124,9 @@ void matrix_rank(Invocation& call) {
 
 void lstsq(Invocation& call) {
   const auto [m, n] = call.matrix(0);
-  const bool vector = call.ndim(1) < 2;
-  const auto [rows, cols] = vector ? Invocation::Shape{call.vector(1), 1} : call.matrix(1);
-  if (rows != m) call.refuse("as many rows in b as in a (a stack of vectors is b[..., None])");
+  const Index cols = right_hand_sides(call, m);
   call.optional_real_number(2);
-  vector ? call.output(kSame, {n}) : call.output(kSame, {n, cols});
+  solutions(call, n, cols);
   call.output(kReal, {m > n ? cols : 0});
   call.output(kInteger, {});
   call.output(kReal, {min(m, n)});
@@ -149,6 +177,12 @@ constexpr Function kFunctions[] = {
     {"inv", 1, 1, square_to_square, ops::tiny::inv},
     {"det", 1, 1, det, ops::tiny::det},
     {"slogdet", 1, 1, slogdet, ops::tiny::det},
+    {"lu", 1, 1, lu, ops::lu},
+    {"lu_factor", 1, 1, lu_factor, ops::lu},
+    {"lu_solve", 2, 2, lu_solve, ops::lu_solve, {"the packed factor", "b"}},
+    {"cho_factor", 1, 1, square_to_square, ops::tiny::cholesky},
+    {"cho_solve", 2, 2, solve, ops::cholesky_solve, {"l", "b"}},
+    {"solve_triangular", 2, 2, solve, ops::triangular_solve, {"a", "b"}},
     {"eigh", 1, 1, eigh, by_method<ops::eigh, ops::eigh_by_jacobi>},
     {"eigvalsh", 1, 1, eigvalsh, by_method<ops::eigh, ops::eigh_by_jacobi>},
     {"generalized_eigh", 2, 2, generalized_eigh, ops::generalized_eigh},
@@ -159,7 +193,7 @@ constexpr Function kFunctions[] = {
     {"svdvals", 1, 1, svdvals, by_method<ops::svd, ops::svd_by_jacobi>},
     {"pinv", 2, 1, pinv, ops::pinv},
     {"matrix_rank", 2, 1, matrix_rank, ops::matrix_rank},
-    {"lstsq", 3, 2, lstsq, ops::lstsq},
+    {"lstsq", 3, 2, lstsq, ops::lstsq, {"a", "b"}},
     {"matrix_norm", 1, 1, matrix_norm, ops::matrix_norm},
     {"cond", 1, 1, cond, ops::cond},
     {"vector_norm", 2, 1, vector_norm, ops::vector_norm},

@@ -42,6 +42,7 @@ class Invocation {
   // ---- for Function::describe
 
   int variant() const { return call_.variant; }
+  const char* name(int input) const { return function_.names[input]; }
   int ndim(int input) const { return PyArray_NDIM(as_array(arrays_[input])); }
 
   Shape matrix(int input);

@@ -14,17 +14,19 @@ namespace {
 
 // Each takes its arrays and then its variant.
 void define(py::module_& module, const Function& function) {
-  const auto run = [&function](std::initializer_list<py::handle> arguments, int variant) {
-    return Invocation(function, arguments.begin(), variant).results();
+  const auto run = [&function](int variant, auto... arrays) {
+    const py::handle arguments[] = {arrays...};
+    return now_or_lazily([&] { return Invocation(function, arguments, variant).results(); },
+                         function.name, arrays..., variant);
   };
   if (function.arguments == 1) {
-    module.def(function.name, [run](py::handle a, int variant) { return run({a}, variant); });
+    module.def(function.name, [run](py::handle a, int variant) { return run(variant, a); });
   } else if (function.arguments == 2) {
     module.def(function.name,
-               [run](py::handle a, py::handle b, int variant) { return run({a, b}, variant); });
+               [run](py::handle a, py::handle b, int variant) { return run(variant, a, b); });
   } else {
     module.def(function.name, [run](py::handle a, py::handle b, py::handle c, int variant) {
-      return run({a, b, c}, variant);
+      return run(variant, a, b, c);
     });
   }
 }
@@ -39,12 +41,16 @@ py::tuple attempt(const std::string& name, const py::tuple& inputs, int variant)
 }
 
 void connect(py::object array_type, py::object options, py::object as_floating,
-             py::object resolve_failures) {
+             py::object resolve_failures, py::object chunked) {
   py::object slot = array_type.attr("_array");
   const auto main_thread = py::module_::import("threading").attr("main_thread")().attr("ident");
-  package = {array_type.release(),       slot.release(),
-             options.release(),          as_floating.release(),
-             resolve_failures.release(), main_thread.cast<unsigned long>()};
+  package = {array_type.release(),
+             slot.release(),
+             options.release(),
+             as_floating.release(),
+             resolve_failures.release(),
+             chunked.release(),
+             main_thread.cast<unsigned long>()};
   pthread_atfork(nullptr, nullptr, [] { package.main_thread = PyThread_get_thread_ident(); });
 }
 

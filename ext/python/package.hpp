@@ -12,6 +12,7 @@ struct Package {
   py::handle options;           // a ContextVar that holds None or a Settings tuple
   py::handle as_floating;       // (function, *arguments) → ndarrays of one floating dtype
   py::handle resolve_failures;  // (function, inputs, variant, outputs, causes): mends or raises
+  py::handle chunked;           // the exception for a Dask array; its `defer` makes lazy results
   unsigned long main_thread;
 };
 inline Package package;
@@ -31,6 +32,16 @@ py::object deliver(py::object ndarray, bool as_array);
 
 // Runs a kernel, without the GIL unless it is about to touch only a few `entries`.
 void run_kernel(int threads, double entries, FunctionRef<void()> kernel);
+
+// call(); or, if that meets a Dask array, the lazy results of the binding `name` on its arguments.
+py::object now_or_lazily(auto call, const char* name, const auto&... arguments) {
+  try {
+    return call();
+  } catch (const py::error_already_set& error) {
+    if (!error.matches(package.chunked)) throw;
+  }
+  return package.chunked.attr("defer")(name, arguments...);
+}
 
 // The number of kernels run so far.
 Index call_count();

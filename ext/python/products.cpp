@@ -182,7 +182,8 @@ class ProductCall {
 };
 
 py::object matmul(py::handle a, py::handle b, py::handle panels, py::handle out) {
-  return ProductCall(kMatmul, a, b, panels).run(out);
+  return now_or_lazily([&] { return ProductCall(kMatmul, a, b, panels).run(out); }, kMatmul.name, a,
+                       b, out);
 }
 
 // `scale` is None or a contiguous float64 ndarray, and `slope` is None without an activation.

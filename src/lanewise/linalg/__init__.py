@@ -20,6 +20,14 @@ from ._factorizations import inv as inv
 from ._factorizations import qr as qr
 from ._factorizations import slogdet as slogdet
 from ._factorizations import solve as solve
+from ._factors import CholeskyFactor as CholeskyFactor
+from ._factors import LUFactor as LUFactor
+from ._factors import LUResult as LUResult
+from ._factors import cho_factor as cho_factor
+from ._factors import cho_solve as cho_solve
+from ._factors import lu as lu
+from ._factors import lu_factor as lu_factor
+from ._factors import solve_triangular as solve_triangular
 from ._least_squares import LstsqResult as LstsqResult
 from ._least_squares import lstsq as lstsq
 from ._norms import cond as cond
@@ -46,5 +54,5 @@ from ._vectors import cross as cross
 from ._vectors import outer as outer
 from ._vectors import vecdot as vecdot
 
-_native.connect(_Array, _CURRENT, _arguments.as_floating, _failures.resolve)
+_native.connect(_Array, _CURRENT, _arguments.as_floating, _failures.resolve, _arguments.Chunked)
 _native.connect_products(_product_arguments)

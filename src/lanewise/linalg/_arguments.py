@@ -11,10 +11,40 @@ from .._typing import DType, NDArray
 Operand = Array | ArrayLike
 
 
-def as_numbers(function: str, name: str, x: Any) -> NDArray:
-    """`x` as an ndarray of booleans, integers, or floating-point numbers up to double precision."""
+# Where the arguments are not x, or x1 and x2.
+_NAMES = {
+    "lstsq": ("a", "b"),
+    "solve_triangular": ("a", "b"),
+    "lu_solve": ("the factor", "b"),
+    "cho_solve": ("l", "b"),
+}
+
+
+class Chunked(TypeError):
+    """An argument is a Dask array. The bindings catch this and return `defer`'s results instead."""
+
+    @staticmethod
+    def defer(operation: str, *arguments: Any) -> Any:
+        from . import _dask  # Only now, since Dask is optional and slow to import.
+
+        return _dask.defer(operation, *arguments)
+
+
+def is_chunked(x: Any) -> bool:
+    return type(x) is not np.ndarray and type(x).__module__.startswith("dask.array")
+
+
+def as_numbers(function: str, name: str, x: Any, *, lazy: bool = False) -> NDArray:
+    """`x` as an ndarray of booleans, integers, or floating-point numbers up to double precision.
+
+    A Dask array is never gathered. With `lazy` it comes back as it is, for a caller that needs only
+    what it has in common with an ndarray.
+    """
+    chunked = is_chunked(x)
+    if chunked and not lazy:
+        raise Chunked(f"{function}: {name} cannot be a Dask array; gather it with .compute()")
     try:
-        array = storage(x)
+        array: NDArray = x if chunked else storage(x)
     except (TypeError, ValueError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
         raise kind(f"{function}: {name}: {error}") from None
@@ -27,10 +57,11 @@ def as_numbers(function: str, name: str, x: Any) -> NDArray:
     return array
 
 
-def as_arrays(function: str, *arguments: Any) -> list[NDArray]:
+def as_arrays(function: str, *arguments: Any, lazy: bool = False) -> list[NDArray]:
     if len(arguments) == 1:
-        return [as_numbers(function, "x", arguments[0])]
-    return [as_numbers(function, f"x{i}", x) for i, x in enumerate(arguments, 1)]
+        return [as_numbers(function, "x", arguments[0], lazy=lazy)]
+    named = zip(_NAMES.get(function, ("x1", "x2")), arguments, strict=True)
+    return [as_numbers(function, name, x, lazy=lazy) for name, x in named]
 
 
 def floating_dtype(dtype: DType) -> DType:
@@ -64,6 +95,6 @@ def as_floating(function: str, *arguments: Any) -> tuple[NDArray, ...]:
 def deliver(result: Any, *arguments: Any) -> Any:
     """The result as an Array if any argument is one; else as it is, or as a scalar if it is 0-d."""
     for argument in arguments:
-        if type(argument) is Array:
+        if type(argument) is Array and not is_chunked(result):
             return wrap(result)
     return result[()] if result.ndim == 0 else result

@@ -36,9 +36,16 @@ _DESCRIPTIONS = {
 
 def resolve(function: str, inputs: Arrays, variant: int, outputs: Arrays, causes: NDArray) -> None:
     """Mend `outputs` in place, then do with the remaining failures as `on_failure` says."""
-    on_failure = settings().on_failure
     with np.errstate(all="ignore"), picked_from(causes.size):
-        _look_again(function, inputs, variant, outputs, causes, in_double=on_failure != "ignore")
+        if function == "cho_solve":
+            _judge_cholesky_solutions(*inputs, variant, *outputs, causes)
+        else:
+            _look_again(function, inputs, variant, outputs, causes)
+    report(function, inputs, outputs, causes)
+
+
+def report(function: str, inputs: Arrays, outputs: Arrays, causes: NDArray) -> None:
+    on_failure = settings().on_failure
     failed = np.asarray(causes != 0)
     if on_failure == "raise" and failed.any():
         raise failure(function, inputs, causes)
@@ -69,26 +76,69 @@ def failure(function: str, inputs: Arrays, causes: NDArray) -> LinAlgError:
 
 
 def _look_again(
-    function: str, inputs: Arrays, variant: int, outputs: Arrays, causes: NDArray, in_double: bool
+    function: str, inputs: Arrays, variant: int, outputs: Arrays, causes: NDArray
 ) -> None:
     def replace(mask: NDArray, results: Arrays, new_causes: Any) -> None:
         for output, result in zip(outputs, results, strict=True):
             output[mask] = result
         causes[mask] = new_causes
 
-    if in_double and inputs[0].dtype in (np.float32, np.complex64):
+    if settings().on_failure != "ignore" and inputs[0].dtype in (np.float32, np.complex64):
         mask = np.asarray((causes != 0) & (causes != Cause.NOT_FINITE))
         if mask.any():
             wide = np.promote_types(inputs[0].dtype, np.float64)
             matrices, *others = _select(function, inputs, mask)
             doubled = (matrices.astype(wide), *others)
             results, new_causes = native.attempt(function, doubled, variant)
-            _look_again(function, doubled, variant, results, new_causes, in_double=False)
+            _look_again(function, doubled, variant, results, new_causes)
             replace(mask, results, new_causes)
     mask = np.asarray(causes == Cause.PIVOT_GROWTH)
     if mask.any():
         with options(on_failure="ignore"):
             replace(mask, *_by_qr(function, variant, *_select(function, inputs, mask)))
+
+
+def solve_again(doubtful: Any, kept: NDArray, b: NDArray, x: NDArray, causes: NDArray) -> None:
+    """The second look at a factored solve. `kept` holds the matrices where `doubtful` is true."""
+    if b.ndim == 1:
+        b, x = b[:, None], x[..., None]
+    places = np.flatnonzero(doubtful)
+    members = np.broadcast_to(np.arange(doubtful.size).reshape(doubtful.shape), causes.shape)
+    mask = np.asarray((causes != 0) & doubtful)
+    slots = np.searchsorted(places, members[mask]) if len(kept) > 1 else slice(None)
+    a, (b,) = kept[slots].astype(x.dtype, copy=False), _select("solve", (b,), mask)
+    found, verdicts = x[mask], causes[mask]
+    b = np.broadcast_to(b.astype(x.dtype, copy=False), found.shape)
+    with picked_from(causes.size):
+        again = verdicts != Cause.NEARLY_SINGULAR
+        again |= _is_swamped(matmul(abs(a), abs(found)), b)
+        verdicts[:] = 0
+        if again.any():
+            inputs = a[again] if len(a) > 1 else a, b[again]
+            results, new_causes = native.attempt("solve", inputs, 0)
+            _look_again("solve", inputs, 0, results, new_causes)
+            found[again], verdicts[again] = results[0], new_causes
+    x[mask], causes[mask] = found, verdicts
+
+
+def _judge_cholesky_solutions(
+    factor: NDArray, b: NDArray, upper: int, x: NDArray, causes: NDArray
+) -> None:
+    """Clear those that the kernel suspected wrongly. |L||Lᴴ| stands in for |A|. Double precision
+    would not help the rest, since the noise is in the factor."""
+    if b.ndim == 1:
+        b, x = b[:, None], x[..., None]
+    mask = np.asarray(causes == Cause.NEARLY_SINGULAR)
+    factor, b = _select("solve", (factor, b), mask)
+    moduli = np.tril(abs(factor.mT if upper else factor))
+    swamped = _is_swamped(matmul(moduli, matmul(moduli.mT, abs(x[mask]))), b)
+    causes[mask] *= swamped & np.isfinite(moduli).all((-2, -1))
+
+
+def _is_swamped(products: NDArray, b: NDArray) -> Any:
+    """Whether rounding in |A||x| swamps a column of b, as in ext/ops/linear_system.hpp."""
+    rounding, sizes = np.finfo(products.dtype).eps * products.max(-2), abs(b).max(-2)
+    return (np.isfinite(sizes) & ~(rounding <= sizes / 20)).any(-1)
 
 
 def _select(function: str, inputs: Arrays, mask: NDArray) -> list[Any]:
@@ -126,6 +176,6 @@ def _by_qr(function: str, variant: int, a: NDArray, b: NDArray | None = None) ->
     # The two tests of ext/ops/linear_system.hpp, with R's diagonal for the pivots.
     eps = np.finfo(a.dtype).eps
     cancelled = (diagonal <= np.sqrt(eps) * abs(r).sum(-2)).any(-1)
-    swamped = (eps * matmul(abs(a), abs(x)).max(-2) > abs(sides).max(-2) / 20).any(-1)
+    swamped = _is_swamped(matmul(abs(a), abs(x)), sides)
     causes = np.where(singular, Cause.SINGULAR, (cancelled & swamped) * Cause.NEARLY_SINGULAR)
     return (x[..., 0] if b is not None and b.ndim == 1 else x,), causes

@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._backend import native
 from .._typing import Axes, NDArray
-from ._arguments import Operand, as_numbers, deliver
+from ._arguments import Operand, as_numbers, deliver, is_chunked
 from ._products import _merged
 
 MatrixOrder = int | float | Literal["fro", "nuc"]
@@ -61,7 +61,7 @@ def vector_norm(
         if axis is None and (ndim := getattr(x, "ndim", 0)) in (1, 2):
             return native.vector_norm(x, p, ndim)
 
-    array = as_numbers("vector_norm", "x", x)
+    array = as_numbers("vector_norm", "x", x, lazy=True)
     axes = normalize_axis_tuple(range(array.ndim) if axis is None else axis, array.ndim, "axis")
     norm = _norm_over(array, axes, p)
     if ord < 0 and 0 in [array.shape[i] for i in axes]:
@@ -85,9 +85,12 @@ def _norm_over(array: NDArray, axes: tuple[int, ...], p: float | None) -> Any:
     kept = [i for i in range(array.ndim) if i not in axes]
     if len(axes) == 1:
         return native.vector_norm(array.transpose(*kept, *axes), p, 1)
-    inward = sorted(axes, key=lambda i: -abs(array.strides[i]))
-    lengths = _merged([array.shape[i] for i in inward], [array.strides[i] for i in inward])
-    norm = array.transpose(kept + inward).reshape([array.shape[i] for i in kept] + lengths)
+    if is_chunked(array):
+        norm = array.transpose(*kept, *axes) if axes else array[..., None]
+    else:
+        inward = sorted(axes, key=lambda i: -abs(array.strides[i]))
+        lengths = _merged([array.shape[i] for i in inward], [array.strides[i] for i in inward])
+        norm = array.transpose(kept + inward).reshape([array.shape[i] for i in kept] + lengths)
     while norm.ndim > len(kept):
         norm = native.vector_norm(norm, p, min(norm.ndim - len(kept), 2))
         p = 1 if p == 0 else p

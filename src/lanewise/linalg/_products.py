@@ -9,8 +9,9 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._backend import native
+from .._options import settings
 from .._typing import DTypeLike, NDArray
-from ._arguments import Operand, as_numbers, deliver
+from ._arguments import Chunked, Operand, as_numbers, deliver
 from ._packed import Packed
 from ._product_arguments import as_requantisation, common_dtype
 
@@ -74,7 +75,10 @@ def tensordot(
     x1: Operand, x2: Operand, /, *, axes: int | tuple[Sequence[int], Sequence[int]] = 2
 ) -> Any:
     """Contract the last `axes` axes of x1 with the first of x2, or the two lists of axes given."""
-    a, b = as_numbers("tensordot", "x1", x1), as_numbers("tensordot", "x2", x2)
+    try:
+        a, b = as_numbers("tensordot", "x1", x1), as_numbers("tensordot", "x2", x2)
+    except Chunked:
+        return Chunked.defer("tensordot", x1, x2, axes)
     if isinstance(axes, Sequence | np.ndarray):
         left, right = axes
         a, b, count = _summed_axes_inside(a, b, left, right)
@@ -150,11 +154,13 @@ def _contract(a: NDArray, b: NDArray) -> Any:
 
 def matrix_power(x: Operand, n: int, /) -> Any:
     """x multiplied by itself n times, by repeated squaring; for n < 0, its inverse -n times."""
-    a, n = as_numbers("matrix_power", "x", x), operator.index(n)
+    a, n = as_numbers("matrix_power", "x", x, lazy=True), operator.index(n)
     if a.ndim < 2 or a.shape[-1] != a.shape[-2]:
         raise ValueError(f"matrix_power: expected square matrices, but x has shape {a.shape}")
     if n == 0:
-        return deliver(np.broadcast_to(np.eye(a.shape[-1], dtype=a.dtype), a.shape).copy(), x)
+        return deliver(np.zeros_like(a) + np.eye(a.shape[-1], dtype=a.dtype), x)
+    if settings().in_double and a.dtype in (np.float32, np.complex64):  # to round only once
+        return deliver(matrix_power(a.astype(np.promote_types(a.dtype, "d")), n).astype(a.dtype), x)
     base = native.inv(a, 0) if n < 0 else a
     power = base.copy() if n == 1 else base
     for bit in bin(abs(n))[3:]:

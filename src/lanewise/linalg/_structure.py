@@ -9,7 +9,7 @@ from ._arguments import Operand, as_numbers, deliver
 
 
 def _matrices(function: str, x: Operand) -> NDArray:
-    array = as_numbers(function, "x", x)
+    array = as_numbers(function, "x", x, lazy=True)
     if array.ndim < 2:
         raise ValueError(
             f"{function}: expected matrices, with at least two axes, but x has shape {array.shape}"
@@ -19,7 +19,7 @@ def _matrices(function: str, x: Operand) -> NDArray:
 
 def matrix_transpose(x: Operand, /) -> Any:
     """A view with the last two axes swapped."""
-    return deliver(_matrices("matrix_transpose", x).mT, x)
+    return deliver(_matrices("matrix_transpose", x).swapaxes(-2, -1), x)
 
 
 def diagonal(x: Operand, /, *, offset: int = 0) -> Any:

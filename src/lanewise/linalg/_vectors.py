@@ -7,7 +7,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .._backend import native
 from .._typing import DType, NDArray
-from ._arguments import Operand, addressable, as_arrays, deliver, floating_dtype
+from ._arguments import Operand, as_arrays, deliver, floating_dtype
 from ._products import matmul
 
 _KERNEL_DTYPES = frozenset(map(np.dtype, "fdFD"))
@@ -52,8 +52,8 @@ def _vectors_last(
     function: str, x1: Operand, x2: Operand, axis: int, length: int | None = None
 ) -> tuple[NDArray, NDArray, DType]:
     """Both with `axis` last and, unless integers, fit for the kernels; and the result's dtype."""
-    arrays = as_arrays(function, x1, x2)
-    dtype = np.result_type(*arrays)
+    arrays = as_arrays(function, x1, x2, lazy=True)
+    dtype = np.result_type(*(x.dtype for x in arrays))
     a, b = (_moved_last(x, normalize_axis_index(axis, x.ndim, function)) for x in arrays)
     if a.shape[-1] != b.shape[-1] or length not in (None, a.shape[-1]):
         expected = f"length {length}" if length else "the same length"
@@ -62,7 +62,7 @@ def _vectors_last(
             f"{arrays[0].shape} and x2 has shape {arrays[1].shape}"
         )
     if dtype.kind not in "biu":
-        a, b = addressable(a, floating_dtype(dtype)), addressable(b, floating_dtype(dtype))
+        a, b = (x.astype(floating_dtype(dtype), copy=False) for x in (a, b))
     return a, b, dtype
 
 
@@ -72,7 +72,7 @@ def _moved_last(x: NDArray, axis: int) -> NDArray:
 
 def outer(x1: Operand, x2: Operand, /) -> Any:
     """The matrix of all products x1[i] x2[j]."""
-    a, b = as_arrays("outer", x1, x2)
+    a, b = as_arrays("outer", x1, x2, lazy=True)
     if a.ndim != 1 or b.ndim != 1:
         raise ValueError(
             f"outer: expected 1-D arrays, but x1 has shape {a.shape} and x2 has shape {b.shape}"

@@ -1,0 +1,307 @@
+"""Factor once, solve many times."""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .._array import storage
+from .._backend import native
+from .._options import settings
+from .._typing import DTypeLike, NDArray
+from . import _failures
+from ._arguments import (
+    Chunked,
+    Operand,
+    as_floating,
+    as_numbers,
+    deliver,
+    floating_dtype,
+    is_chunked,
+)
+from ._factorizations import SlogdetResult
+
+# The bits of the variant, as in ext/ops/factored_solve.cpp.
+_UPPER, _TRANSPOSED, _CONJUGATED, _UNIT_DIAGONAL = 1, 2, 4, 8
+_ADJOINT = _TRANSPOSED | _CONJUGATED
+_TRANS: dict[Any, int] = {
+    0: 0,
+    "N": 0,
+    1: _TRANSPOSED,
+    "T": _TRANSPOSED,
+    2: _ADJOINT,
+    "C": _ADJOINT,
+}
+
+
+class LUResult(NamedTuple):
+    P: Any
+    L: Any
+    U: Any
+
+
+def lu(a: Operand) -> LUResult:
+    """(P, L, U) with a = P L U, by elimination with partial pivoting; a may be rectangular.
+
+    P is a real permutation matrix, L is unit lower triangular, and U is upper triangular.
+    """
+    return tuple.__new__(LUResult, native.lu(a, 0))
+
+
+def solve_triangular(
+    a: Operand, b: Operand, trans: int | str = 0, lower: bool = False, unit_diagonal: bool = False
+) -> Any:
+    """The X with a X = b; or, for `trans` 1 or "T", aᵀ X = b; or, for 2 or "C", aᴴ X = b.
+
+    Reads only the upper or `lower` triangle, and with `unit_diagonal` takes its diagonal to be
+    ones. Fails if there is a zero on the diagonal.
+    """
+    try:
+        flags = _TRANS[trans] | (0 if lower else _UPPER) | (_UNIT_DIAGONAL if unit_diagonal else 0)
+    except (KeyError, TypeError):
+        raise ValueError(
+            f"solve_triangular: trans must be one of {tuple(_TRANS)}, not {trans!r}"
+        ) from None
+    return native.solve_triangular(a, b, flags)
+
+
+def cho_solve(l: "Operand | CholeskyFactor", b: Operand, *, upper: bool = False) -> Any:  # noqa: E741
+    """The X with l lᴴ X = b, for an l from `cholesky` (called with the same `upper`) or
+    `cho_factor`. Reads only its triangle. Fails as `solve` does.
+    """
+    if type(l) is CholeskyFactor:
+        return l.solve(b)
+    return native.cho_solve(l, b, _UPPER | _ADJOINT if upper else 0)
+
+
+def lu_factor(a: Operand) -> "LUFactor":
+    """The LU factors of square matrices, for later solves. Only those fail if a is singular."""
+    if is_chunked(a):
+        return Chunked.defer("factor", lu_factor, a)  # type: ignore[no-any-return]
+    matrices, dtype = _in_working_precision("lu_factor", a)
+    packed = native.lu_factor(matrices, 0)
+    doubtful = packed[..., -1, -1:].any(-1)
+    return LUFactor._assemble(deliver(packed, a), doubtful, matrices[doubtful], dtype)
+
+
+def cho_factor(a: Operand) -> "CholeskyFactor":
+    """The Cholesky factor, for later solves. Reads and fails as `cholesky` does."""
+    if is_chunked(a):
+        return Chunked.defer("factor", cho_factor, a)  # type: ignore[no-any-return]
+    matrices, dtype = _in_working_precision("cho_factor", a)
+    lower = native.cho_factor(matrices, 0)
+    # Twice the kernels' margin for a cancelled pivot, so as to keep all that they may doubt.
+    margin = 2 * np.finfo(lower.dtype).eps ** 0.5
+    with np.errstate(all="ignore"):
+        cancelled = _diagonal(lower).real ** 2 <= margin * _diagonal(matrices).real
+    doubtful = cancelled.any(-1)
+    kept = matrices[doubtful]
+    if kept.size:
+        kept = np.where(np.tri(kept.shape[-1], dtype=bool), kept, kept.mT.conj())
+    return CholeskyFactor(deliver(lower, a), doubtful, kept, dtype)
+
+
+def _in_working_precision(function: str, a: Operand) -> tuple[NDArray, Any]:
+    """The matrices to factor, and their own dtype."""
+    (matrices,) = as_floating(function, a)
+    wide = np.promote_types(matrices.dtype, np.float64) if settings().in_double else matrices.dtype
+    return matrices.astype(wide, copy=False), matrices.dtype
+
+
+def _diagonal(a: NDArray) -> NDArray:
+    return a.diagonal(0, -2, -1)
+
+
+class _Factor(ABC):
+    """Factors cannot tell a solution from noise, nor be redone in double or by QR. So the rare
+    matrices that may need that, the `doubtful` ones, are `kept` beside them."""
+
+    _KERNEL: str
+
+    def __init__(self, factors: Any, doubtful: Any, kept: Any, dtype: DTypeLike | None) -> None:
+        self._factors, self._array = factors, storage(factors)
+        self._dtype = self._array.dtype if dtype is None else np.dtype(dtype)
+        self._doubtful = None if kept is None or not len(kept) else np.asarray(doubtful)
+        self._kept: Any = None if self._doubtful is None else kept
+        self._is_plain = self._kept is None and self._dtype == self._array.dtype
+        self._kernel = getattr(native, self._KERNEL)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of the matrices."""
+        return self._array.shape[:-2] + 2 * self._array.shape[-1:]
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """That of the results."""
+        return self._dtype
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(shape={self.shape}, dtype={self.dtype})"
+
+    def solve(self, b: Operand) -> Any:
+        """The X with a X = b. Broadcasts and fails as `linalg.solve` does."""
+        if self._is_plain:
+            return self._kernel(self._factors, b, 0)
+        if is_chunked(b):
+            return Chunked.defer("solve_with", self, b)
+        sides = as_numbers(self._KERNEL, "b", b)
+        dtype = np.promote_types(self._dtype, floating_dtype(sides.dtype))
+        inputs = self._array, sides
+        (x,), causes = native.attempt(self._KERNEL, inputs, 0)
+        with np.errstate(all="ignore"):
+            if causes.any():
+                if self._kept is not None:
+                    _failures.solve_again(self._doubtful, self._kept, sides, x, causes)
+                _failures.report(self._KERNEL, inputs, (x,), causes)
+            return deliver(x.astype(dtype, copy=False), self._factors, b)
+
+    def inv(self) -> Any:
+        """The inverse. Fails as `linalg.inv` does."""
+        return self.solve(np.eye(self.shape[-1], dtype=self._dtype))
+
+    def det(self) -> Any:
+        """The determinant. It overflows or underflows only if its true value does."""
+        with np.errstate(all="ignore"):
+            sign, mantissa, exponent = self._determinant()
+            det = np.asarray(sign * mantissa)
+            for part in (det.real, det.imag) if det.dtype.kind == "c" else (det,):
+                np.ldexp(part, exponent, out=part)
+            if self._kept is not None:
+                det[self._doubtful] = native.det(self._kept, 0)
+            return deliver(det.astype(self._dtype), self._factors)
+
+    def slogdet(self) -> SlogdetResult:
+        """The sign (or phase) and the log of the modulus of the determinant."""
+        with np.errstate(all="ignore"):
+            sign, mantissa, exponent = self._determinant()
+            sign, log = np.asarray(sign), np.asarray(np.log(2) * (np.log2(mantissa) + exponent))
+            if self._kept is not None:
+                sign[self._doubtful], log[self._doubtful] = native.slogdet(self._kept, 0)
+            parts = sign.astype(self._dtype), log.astype(np.finfo(self._dtype).dtype)
+        return SlogdetResult(*(deliver(part, self._factors) for part in parts))
+
+    def _take(self, members: NDArray) -> Self:
+        """The factors at these places in the flattened stack."""
+        factors = self._array.reshape(-1, *self._array.shape[-2:])[members]
+        doubtful = kept = None
+        if self._doubtful is not None:
+            doubtful = self._doubtful.ravel()[members]
+            kept = self._kept[np.searchsorted(np.flatnonzero(self._doubtful), members[doubtful])]
+        return self._assemble(factors, doubtful, kept, self._dtype)
+
+    @classmethod
+    def _assemble(cls, factors: Any, doubtful: Any, kept: Any, dtype: DTypeLike) -> Self:
+        """From factors as the kernel reads them."""
+        factor = object.__new__(cls)
+        _Factor.__init__(factor, factors, doubtful, kept, dtype)
+        return factor
+
+    def _determinant(self) -> tuple[Any, Any, Any]:
+        """sign · mantissa · 2^exponent, so that no partial product leaves the range."""
+        terms = self._terms_of_determinant().astype(np.promote_types(self._dtype, np.float64))
+        fractions, exponents = np.frexp(abs(terms))
+        mantissa, exponent = np.ones(terms.shape[:-1]), exponents.sum(-1)
+        for start in range(0, terms.shape[-1], 1000):  # 2⁻¹⁰⁰⁰ is still normal
+            mantissa, more = np.frexp(mantissa * fractions[..., start : start + 1000].prod(-1))
+            exponent = exponent + more
+        return np.sign(terms).prod(-1), mantissa, exponent
+
+    @abstractmethod
+    def _terms_of_determinant(self) -> NDArray:
+        """Numbers whose product, along the last axis, is the determinant."""
+
+
+class LUFactor(_Factor):
+    """What `lu_factor` returns. It can also be made from SciPy's `lu` and `piv`.
+
+    The other arguments restore a pickle: the kernels' `doubt` in each matrix, those matrices where
+    it is not zero, and the results' dtype.
+    """
+
+    _KERNEL = "lu_solve"
+
+    def __init__(
+        self,
+        lu: Operand,
+        piv: Operand,
+        doubt: Any = 0,
+        kept: NDArray | None = None,
+        dtype: DTypeLike | None = None,
+    ) -> None:
+        factors, pivots = _square("LUFactor", lu), as_numbers("LUFactor", "piv", piv)
+        n = factors.shape[-1]
+        if pivots.shape != factors.shape[:-1] or pivots.dtype.kind not in "iu":
+            raise ValueError(
+                f"LUFactor: piv must be integers of shape {factors.shape[:-1]}, "
+                f"not {pivots.dtype} of shape {pivots.shape}"
+            )
+        if ((pivots < np.arange(n)) | (pivots >= n)).any():
+            raise ValueError(f"LUFactor: each piv[k] must be from k to {n - 1}")
+        packed = np.concatenate([factors, pivots[..., None, :]], -2, dtype=factors.dtype)
+        packed[..., -1, -1:] = np.asarray(doubt)[..., None]
+        super().__init__(deliver(packed, lu), np.asarray(doubt) != 0, kept, dtype)
+
+    @property
+    def lu(self) -> Any:
+        """U and, below the diagonal, L."""
+        return deliver(self._array[..., :-1, :], self._factors)
+
+    @property
+    def piv(self) -> Any:
+        """At step k, row k changed place with row piv[k]."""
+        return deliver(self._pivots(), self._factors)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        doubt = self._array[..., -1, -1:].real.sum(-1)
+        return LUFactor, (self.lu, self._pivots(), np.asarray(doubt), self._kept, self._dtype.name)
+
+    def _pivots(self) -> NDArray:
+        pivots = self._array[..., -1, :].real.copy()
+        pivots[..., -1:] = self.shape[-1] - 1
+        return pivots.astype(np.int64)
+
+    def _terms_of_determinant(self) -> NDArray:
+        diagonal = _diagonal(self._array)
+        return np.where(self._pivots() == np.arange(self.shape[-1]), diagonal, -diagonal)
+
+
+class CholeskyFactor(_Factor):
+    """What `cho_factor` returns. It can also be made from the result of `cholesky`.
+
+    The other arguments restore a pickle: a mask of the matrices with a cancelled pivot, those
+    matrices, and the results' dtype.
+    """
+
+    _KERNEL = "cho_solve"
+
+    def __init__(
+        self,
+        lower: Operand,
+        doubtful: NDArray | None = None,
+        kept: NDArray | None = None,
+        dtype: DTypeLike | None = None,
+    ) -> None:
+        super().__init__(deliver(_square("CholeskyFactor", lower), lower), doubtful, kept, dtype)
+
+    @property
+    def lower(self) -> Any:
+        """The L with a = L Lᴴ."""
+        return self._factors
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CholeskyFactor, (self._factors, self._doubtful, self._kept, self._dtype.name)
+
+    def _terms_of_determinant(self) -> NDArray:
+        return np.tile(_diagonal(self._array).real, 2)
+
+
+def _square(function: str, x: Operand) -> NDArray:
+    (array,) = as_floating(function, x)
+    if array.ndim < 2 or array.shape[-1] != array.shape[-2]:
+        raise ValueError(f"{function}: expected square matrices, not shape {array.shape}")
+    return array
+
+
+# A pickle names the class where users find it.
+LUFactor.__module__ = CholeskyFactor.__module__ = "lanewise.linalg"
