@@ -53,7 +53,7 @@ CALLS = {
     "solve": Call(linalg.solve, with_columns(5)),
     "solve vector": Call(linalg.solve, with_vector),
     "lu": Call(linalg.lu),
-    "lu_factor": Call(lambda a, b: linalg.lu_factor(a).solve(b), with_columns(3)),
+    "lu_solve": Call(lambda a, b: linalg.lu_factor(a).solve(b), with_columns(3)),
     "cho_factor": Call(lambda a, b: linalg.cho_factor(a).solve(b), with_vector),
     "cho_solve": Call(linalg.cho_solve, with_columns(5), copies=False),
     "solve_triangular": Call(linalg.solve_triangular, with_vector, copies=False),

@@ -8,6 +8,7 @@ import dask
 import dask.array as da
 import numpy as np
 import pytest
+import xarray
 from calls import CALLS
 from checks import parts
 from distributed import Client, LocalCluster
@@ -19,6 +20,8 @@ from lanewise import linalg
 from lanewise._options import settings
 from lanewise.linalg import LinAlgError
 from lanewise.linalg._dask.tasks import Task
+
+pytestmark = pytest.mark.one_isa
 
 
 def lazily(function, *arguments):
@@ -149,6 +152,7 @@ def test_tall_least_squares_tells_units_from_lost_rank():
         (lambda: linalg.solve(da.ones((9, 2, 2)), np.ones((8, 2, 2))), "solve: .*broadcast"),
         (lambda: linalg.matmul(da.ones((2, 3)), np.ones(2)), r"matmul: .*\(2, 3\)"),
         (lambda: linalg.det(da.ones((3, 2, 2))[da.ones(3) > 0]), "det: .*compute_chunk_sizes"),
+        (lambda: linalg.det(xarray.DataArray(da.eye(2))), "det: x is a lazy DataArray"),
         (lambda: linalg.pinv(np.eye(2), rtol=da.ones(())), r"pinv: rtol .*compute\(\)"),
     ],
 )

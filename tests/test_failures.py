@@ -21,6 +21,10 @@ NO_ANSWER = [
     ("inv", 0, "is singular"),
     ("solve", 0, "is singular"),
     ("solve vector", 0, "is singular"),
+    ("lu_solve", 0, "is singular"),
+    ("cho_factor", -1, "is not positive definite"),
+    ("solve_triangular", 0, "is singular"),
+    ("cho_solve", 0, "is singular"),
     ("cholesky", -1, "is not positive definite"),
     ("cholesky upper", 0, "is not positive definite"),
     *(
@@ -169,9 +173,7 @@ def test_single_precision_is_redone_in_double_before_it_fails(stack, dtype):
     checks.assert_small(checks.cholesky(linalg, a))
 
 
-@pytest.mark.parametrize(
-    "name", [name for name, call in CALLS.items() if call.copies and name != "matrix_power"]
-)
+@pytest.mark.parametrize("name", CALLS)
 @pytest.mark.parametrize("dtype", ["float32", "complex64"])
 def test_working_in_double_rounds_the_double_result(name, dtype):
     operands = CALLS[name].operands(ordinary((3, 7, 7), dtype))
@@ -182,6 +184,21 @@ def test_working_in_double_rounds_the_double_result(name, dtype):
     rounded = tuple(y.astype(x.dtype) for x, y in zip(parts(single), parts(double), strict=True))
     with lanewise.options(working_precision="double"):
         assert_same_bits(CALLS[name].function(*operands), rounded)
+
+
+def test_working_in_double_fills_out_with_the_rounded_product():
+    a, c = gaussian((30, 30), "float32"), gaussian((30, 30), "float32", 1)
+    want = lanewise.gemm(checks.wide(a), a, out=checks.wide(c), beta=2, bias=a[0])
+    with lanewise.options(working_precision="double"):
+        assert lanewise.gemm(a, lanewise.pack(a), out=c, beta=2, bias=a[0]) is c
+        with pytest.raises(TypeError, match="out has dtype float64"):
+            linalg.matmul(a, a, out=want)
+    assert_same_bits(c, want.astype("float32"))
+
+
+def test_working_in_double_sums_a_trace_in_double():
+    with lanewise.options(working_precision="double"):
+        assert_same_bits(linalg.trace(np.diag(np.float32([1e10, 1, -1e10]))), np.float32(1))
 
 
 def raises():

@@ -5,17 +5,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matrices import DTYPES, gaussian
 from numpy.testing import assert_allclose, assert_array_equal
 
 import lanewise as xp
 from lanewise.linalg import LinAlgError, lstsq
 
-DTYPES = [np.float32, np.float64, np.complex64, np.complex128]
 
-
-def random(shape, dtype=np.float64, seed=0):
-    re, im = np.random.default_rng([seed, *shape]).standard_normal((2, *shape))
-    return (re + 1j * im if np.dtype(dtype).kind == "c" else re).astype(dtype)
+def random(shape, dtype="float64", seed=0):
+    return gaussian(shape, dtype, [seed, *shape])
 
 
 def check(a, b, rank):
@@ -36,7 +34,7 @@ def check(a, b, rank):
         assert (error <= tolerance * (abs(b) ** 2).sum(-2) * (s[..., :1] * weights).max()).all()
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=150, deadline=None, derandomize=True, database=None)
 @given(
     st.sampled_from(DTYPES),
     st.sampled_from([(), (3,), (70,), (2, 9)]),
@@ -115,6 +113,13 @@ def test_shortest_solution_in_mixed_units(seed):
     assert_allclose(x, want, atol=1e-12 * abs(want).max())
 
 
+@pytest.mark.parametrize("stack", [(), (9,)])
+@pytest.mark.parametrize(("unit", "want"), [(1, 1), (1 + 2j, 3 - 1j)])
+def test_refinement_recovers_small_coefficients(stack, unit, want):
+    a = np.tile(np.vander(np.arange(21.0), 6), (*stack, 1, 1)) * unit
+    assert_allclose(lstsq(a, a.sum(-1, keepdims=True) * want).solution, want, rtol=1e-14)
+
+
 def test_many_single_precision_rows_do_not_hide_a_small_singular_value():
     a = random((100_000, 3), np.float32)
     a[:, 2] = a[:, 1] + 1e-3 * a[:, 2]
@@ -146,6 +151,8 @@ def test_entries_that_are_not_finite(rows):
 
 def test_broadcasting_lists_and_arrays():
     check(random((6, 3)), random((4, 5, 6, 2)), 3)
+    check(random((40, 6)), random((4, 5, 40, 2)), 6)
+    check(random((6, 40)), random((7, 6, 1)), 6)
     check(random((4, 1, 6, 3)), random((5, 6, 1)), 3)
     assert_allclose(lstsq([[1, 0], [1, 1], [1, 2]], [1, 3, 5]).solution, [1, 2])
     for a in (xp.eye(3), xp.ones((3, 3))):

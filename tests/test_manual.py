@@ -11,7 +11,16 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 
 @pytest.mark.parametrize(
-    "page", ["array-api.md", "eigenproblems.md", "jacobi.md", "numpy.md", "scikit-learn.md"]
+    "page",
+    [
+        "array-api.md",
+        "dask.md",
+        "eigenproblems.md",
+        "jacobi.md",
+        "numpy.md",
+        "scikit-learn.md",
+        "solvers.md",
+    ],
 )
 def test_examples_run_on_our_kernels(page, on_our_kernels):
     examples = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)

@@ -8,6 +8,7 @@
 #include "core/tuning/least_squares.hpp"
 #include "factor/qr.hpp"
 #include "factor/tall_qr.hpp"
+#include "kernels/compensated.hpp"
 #include "ops/ops.hpp"
 #include "ops/scaling.hpp"
 #include "spectral/decompose.hpp"
@@ -117,6 +118,25 @@ std::optional<View<T>> compress(Group<T>& group) {
   return safe ? std::optional(tall.r) : std::nullopt;
 }
 
+// C ← C − AX, rounded only at the end. A, which is destroyed, and C have contiguous columns.
+template <class E>
+void subtract_accurately(const View<E>& a, const View<E>& x, const View<E>& c) {
+  Workspace workspace;
+  const View<E> errors = column_major<E>(workspace, c.rows, c.cols);
+  set_zero(errors);
+  for (Index k = 0; k < a.cols; ++k) {
+    // A complex product is a·re x + (i·a)·im x.
+    for (int part = 0; part < kParts<E>; ++part) {
+      for (Index j = 0; j < c.cols; ++j) {
+        compensated_axpy(c.rows * kParts<E>, -as_reals(x.at(k, j))[part], as_reals(a.at(0, k)),
+                         as_reals(c.at(0, j)), as_reals(errors.at(0, j)));
+      }
+      if constexpr (kIsComplex<E>) scale(a.rows, E(0, 1), a.at(0, k));
+    }
+  }
+  for (Index j = 0; j < c.cols; ++j) axpy(c.rows, E(1), errors.at(0, j), c.at(0, j));
+}
+
 // X ← X + R⁻¹Qᴴ(B − AX) where `wanted`. This recovers the digits that a small coefficient loses
 // beside large ones, when the fit is close.
 template <class E>
@@ -125,14 +145,14 @@ __attribute__((noinline)) void refine(Group<E>& group, Truth<E> wanted, const Re
   const Index m = q.v.rows, n = x.rows, height = min(m, tuning::kRefinedRows);
   Workspace workspace;
   const View<E> c = column_major<E>(workspace, m, x.cols),
-                rows = row_major<E>(workspace, height, n);
+                rows = column_major<E>(workspace, height, n);
   group.load(kSides, c);
   for (Index j = 0; j < x.cols; ++j) scale(unit_scale(sizes[j]), c.col(j));
   for (Index top = 0; top < m; top += height) {
     const View<E> a = rows.row_range(0, min(height, m - top));
     group.load(kMatrix, group.original(kMatrix).row_range(top, a.rows), a);
     scale(factor, a);
-    gemm<E>(-1, a, x, 1, c.row_range(top, a.rows));
+    subtract_accurately(a, x, c.row_range(top, a.rows));
   }
   apply_q(q, true, c);
   solve_triangular<E>(Triangle::kUpper, Diagonal::kStored, q.v.row_range(0, n), c.row_range(0, n));

@@ -81,6 +81,13 @@ class ProductCall {
       a_ = clean[0], b_ = clean[1], dtype_ = clean[2];
       options.a = *ready_format(a_), options.b = *ready_format(b_), options.c = *format_of(dtype_);
     }
+    result_dtype_ = dtype_;
+    const bool single = options.c == Format::kFloat32 || options.c == Format::kComplex64;
+    if (single && current_settings().in_double) {
+      const py::tuple wide = rare_paths.attr("in_double")(a_, b_, dtype_);
+      a_ = wide[0], b_ = wide[1], dtype_ = wide[2];
+      options.a = options.b = options.c = *format_of(dtype_);
+    }
     if (!panels.is_none() && b_.is(given_b)) options.panels = PyArray_DATA(as_array(panels));
   }
 
@@ -127,18 +134,22 @@ class ProductCall {
     const std::span<const npy_intp> shape = invocation.result_shape(core);
     const int type = reinterpret_cast<PyArray_Descr*>(dtype_.ptr())->type_num;
     py::object target = out.is_none() ? invocation.allocate(shape, type) : checked(out, shape);
-    const bool in_place = out.is_none() || is_addressable(as_array(target));
-    const py::object c = in_place ? target : owned(PyArray_NewCopy(as_array(target), NPY_CORDER));
+    const bool in_place = out.is_none() || (!rounds() && is_addressable(as_array(target)));
+    const py::object c = in_place ? target : target.attr("astype")(dtype_, "C");
     const int operand = invocation.output(c, int(core.size()));
     if (row) invocation.as_row(operand);
     invocation.run([&](Call& call) { ops::product(call, options); });
     if (!in_place && PyArray_CopyInto(as_array(target), as_array(c)) < 0)
       throw py::error_already_set();
+    if (out.is_none() && rounds()) target = target.attr("astype")(result_dtype_);
     return out.is_none() ? deliver(std::move(target), as_array_)
                          : py::reinterpret_borrow<py::object>(out);
   }
 
  private:
+  // Whether the product is computed in double precision, for a result in single.
+  bool rounds() const { return !result_dtype_.is(dtype_); }
+
   // `x` against one matrix of the result, which lacks the axis of a `row` or `column` operand.
   static Operand broadcast(const char* name, py::handle x, Invocation::Shape shape, bool row,
                            bool column) {
@@ -167,18 +178,19 @@ class ProductCall {
     const py::object x = unwrap(out, was_array);
     PyArrayObject* const array = as_array(x);
     const auto apart = [&](py::handle input) { return input.is_none() || lie_apart(x, input); };
-    if (ready_format(x) == options.c && PyArray_ISCARRAY(array) &&
+    if (!rounds() && ready_format(x) == options.c && PyArray_ISCARRAY(array) &&
         std::ranges::equal(shape, std::span(PyArray_DIMS(array), PyArray_NDIM(array))) &&
         apart(a_) && apart(b_) && apart(bias_) && apart(scale_)) {
       return x;
     }
     const py::object expected = owned(PyArray_IntTupleFromIntp(int(shape.size()), shape.data()));
-    return rare_paths.attr("as_out")(function_.name, x, expected, dtype_, a_, b_, bias_, scale_);
+    return rare_paths.attr("as_out")(function_.name, x, expected, result_dtype_, a_, b_, bias_,
+                                     scale_);
   }
 
   const Function& function_;
   bool as_array_ = false;
-  py::object a_, b_, dtype_, bias_ = py::none(), scale_ = py::none();
+  py::object a_, b_, dtype_, result_dtype_, bias_ = py::none(), scale_ = py::none();
 };
 
 py::object matmul(py::handle a, py::handle b, py::handle panels, py::handle out) {

@@ -1,6 +1,6 @@
 """Turns what users pass into ndarrays that the kernels can read."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,6 @@ from .._array import Array, storage, wrap
 from .._typing import DType, NDArray
 
 Operand = Array | ArrayLike
-
 
 # Where the arguments are not x, or x1 and x2.
 _NAMES = {
@@ -40,14 +39,7 @@ def as_numbers(function: str, name: str, x: Any, *, lazy: bool = False) -> NDArr
     A Dask array is never gathered. With `lazy` it comes back as it is, for a caller that needs only
     what it has in common with an ndarray.
     """
-    chunked = is_chunked(x)
-    if chunked and not lazy:
-        raise Chunked(f"{function}: {name} cannot be a Dask array; gather it with .compute()")
-    try:
-        array: NDArray = x if chunked else storage(x)
-    except (TypeError, ValueError) as error:
-        kind = TypeError if isinstance(error, TypeError) else ValueError
-        raise kind(f"{function}: {name}: {error}") from None
+    array = x if type(x) is np.ndarray else _as_array(function, name, x, lazy)
     dtype = array.dtype
     if (dtype.kind not in "biufc" and dtype.name != "bfloat16") or dtype.char in "gG":
         raise TypeError(
@@ -55,6 +47,23 @@ def as_numbers(function: str, name: str, x: Any, *, lazy: bool = False) -> NDArr
             "complex numbers up to double precision are supported"
         )
     return array
+
+
+def _as_array(function: str, name: str, x: Any, lazy: bool) -> NDArray:
+    if is_chunked(x):
+        if not lazy:
+            raise Chunked(f"{function}: {name} cannot be a Dask array; gather it with .compute()")
+        return cast(NDArray, x)
+    if hasattr(type(x), "__dask_graph__") and x.__dask_graph__() is not None:
+        raise TypeError(
+            f"{function}: {name} is a lazy {type(x).__name__}; pass the Dask array that it holds, "
+            "or gather it with .compute()"
+        )
+    try:
+        return storage(x)
+    except (TypeError, ValueError) as error:
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{function}: {name}: {error}") from None
 
 
 def as_arrays(function: str, *arguments: Any, lazy: bool = False) -> list[NDArray]:

@@ -38,7 +38,7 @@ def resolve(function: str, inputs: Arrays, variant: int, outputs: Arrays, causes
     """Mend `outputs` in place, then do with the remaining failures as `on_failure` says."""
     with np.errstate(all="ignore"), picked_from(causes.size):
         if function == "cho_solve":
-            _judge_cholesky_solutions(*inputs, variant, *outputs, causes)
+            _judge_cholesky_solutions(inputs[0], inputs[1], variant, outputs[0], causes)
         else:
             _look_again(function, inputs, variant, outputs, causes)
     report(function, inputs, outputs, causes)

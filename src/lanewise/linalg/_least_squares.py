@@ -80,7 +80,8 @@ def from_triangle(shape: tuple[int, int], dtype: DType, rcond: Any, r: NDArray) 
         if rcond is None and r.ndim == 2 and 0 <= found[2] < shape[1]:
             _regain_rank(a[None], b[None], [part[None] for part in found], cutoff)
         real = np.finfo(dtype).dtype
-        return LstsqResult(*map(np.asarray, found, (dtype, real, np.int64, real)))
+        x, residuals, rank, values = found
+        return LstsqResult(x.astype(dtype), residuals.astype(real), rank, values.astype(real))
 
 
 def _is_shared(a: Any, b: Any, rcond: Any) -> bool:

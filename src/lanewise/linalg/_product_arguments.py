@@ -59,6 +59,11 @@ def as_factors(
     return addressable(a, a_dtype), addressable(b, b_dtype), dtype
 
 
+def in_double(a: NDArray, b: NDArray, dtype: DType) -> tuple[NDArray, NDArray, DType]:
+    wide = np.promote_types(dtype, np.float64)
+    return addressable(a, wide), addressable(b, wide), wide
+
+
 def as_coefficient(name: str, value: Any, dtype: DType) -> int | float | complex:
     """alpha or beta, as the kind of Python number that suits a result of this dtype."""
     array = as_numbers("gemm", name, value)

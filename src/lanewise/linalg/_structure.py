@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .._options import settings
 from .._typing import DTypeLike, NDArray
 from ._arguments import Operand, as_numbers, deliver
 
@@ -29,4 +30,8 @@ def diagonal(x: Operand, /, *, offset: int = 0) -> Any:
 
 def trace(x: Operand, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Any:
     """The sum along a diagonal of each matrix."""
-    return deliver(np.trace(_matrices("trace", x), offset, -2, -1, dtype), x)
+    a = _matrices("trace", x)
+    if dtype is None and settings().in_double and a.dtype.kind in "fc":
+        wide = np.promote_types(a.dtype, np.float64)
+        return deliver(np.trace(a, offset, -2, -1, wide).astype(a.dtype.type), x)
+    return deliver(np.trace(a, offset, -2, -1, dtype), x)

@@ -11,6 +11,7 @@ import dask.array as da
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
+from ..._array import storage
 from ..._options import settings
 from .. import _products
 from .._product_arguments import common_dtype
@@ -35,7 +36,7 @@ def matmul(x1: Any, x2: Any, out: Any = None) -> Any:
 
 def tensordot(x1: Any, x2: Any, axes: Any) -> Any:
     a, b = as_chunked("tensordot", x1, x2)
-    pair = axes if np.iterable(axes) else (range(-axes, 0), range(axes))
+    pair: Any = axes if np.iterable(axes) else (range(-axes, 0), range(axes))
     first, second = normalize_axis_tuple(pair[0], a.ndim), normalize_axis_tuple(pair[1], b.ndim)
     if [a.shape[i] for i in first] != [b.shape[i] for i in second]:
         raise ValueError(f"tensordot: axes {axes} do not match in shapes {a.shape} and {b.shape}")
@@ -76,7 +77,7 @@ def _contract(product: Any, a: tuple[Any, str], b: tuple[Any, str], free: str, s
 
 
 def _term(product: Any, dtype: Any, summed_axes: int, a: Any, b: Any) -> Any:
-    return np.asarray(product(np.asarray(a, dtype), np.asarray(b, dtype)))[(None,) * summed_axes]
+    return np.asarray(product(storage(a, dtype), storage(b, dtype)))[(None,) * summed_axes]
 
 
 def vector_norm(x: Any, p: float | None, axes: int) -> Any:

@@ -17,7 +17,7 @@ _CORE_AXES = {"pinv": (2, 0), "matrix_rank": (2, 0), "vecdot": (1, 1), "cross": 
 
 
 def as_chunked(name: str, *arguments: Any) -> list[Any]:
-    """Dask arrays whose chunks have known shapes and are ndarrays."""
+    """The arguments as Dask arrays, whose chunks have known shapes."""
     arrays = []
     for x in as_arrays(name, *arguments, lazy=True):
         array: Any = x if is_chunked(x) else da.from_array(x, chunks=-1)
