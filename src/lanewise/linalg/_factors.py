@@ -1,6 +1,7 @@
 """Factor once, solve many times."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -121,7 +122,7 @@ class _Factor(ABC):
     def __init__(self, factors: Any, doubtful: Any, kept: Any, dtype: DTypeLike | None) -> None:
         self._factors, self._array = factors, storage(factors)
         self._dtype = self._array.dtype if dtype is None else np.dtype(dtype)
-        self._doubtful = None if kept is None or not len(kept) else np.asarray(doubtful)
+        self._doubtful: Any = None if kept is None or not len(kept) else np.asarray(doubtful)
         self._kept: Any = None if self._doubtful is None else kept
         self._is_plain = self._kept is None and self._dtype == self._array.dtype
         self._kernel = getattr(native, self._KERNEL)
@@ -150,9 +151,9 @@ class _Factor(ABC):
         inputs = self._array, sides
         (x,), causes = native.attempt(self._KERNEL, inputs, 0)
         with np.errstate(all="ignore"):
+            if self._kept is not None and causes.any():
+                _failures.solve_again(self._slots, self._kept, sides, x, causes)
             if causes.any():
-                if self._kept is not None:
-                    _failures.solve_again(self._doubtful, self._kept, sides, x, causes)
                 _failures.report(self._KERNEL, inputs, (x,), causes)
             return deliver(x.astype(dtype, copy=False), self._factors, b)
 
@@ -181,13 +182,19 @@ class _Factor(ABC):
             parts = sign.astype(self._dtype), log.astype(np.finfo(self._dtype).dtype)
         return SlogdetResult(*(deliver(part, self._factors) for part in parts))
 
+    @cached_property
+    def _slots(self) -> NDArray:
+        """Each matrix's place among those kept, or −1."""
+        places = np.cumsum(self._doubtful).reshape(self._doubtful.shape) - 1
+        return np.where(self._doubtful, places, -1)
+
     def _take(self, members: NDArray) -> Self:
         """The factors at these places in the flattened stack."""
         factors = self._array.reshape(-1, *self._array.shape[-2:])[members]
         doubtful = kept = None
         if self._doubtful is not None:
-            doubtful = self._doubtful.ravel()[members]
-            kept = self._kept[np.searchsorted(np.flatnonzero(self._doubtful), members[doubtful])]
+            slots = self._slots.ravel()[members]
+            doubtful, kept = slots >= 0, self._kept[slots[slots >= 0]]
         return self._assemble(factors, doubtful, kept, self._dtype)
 
     @classmethod

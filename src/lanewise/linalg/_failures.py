@@ -98,27 +98,28 @@ def _look_again(
             replace(mask, *_by_qr(function, variant, *_select(function, inputs, mask)))
 
 
-def solve_again(doubtful: Any, kept: NDArray, b: NDArray, x: NDArray, causes: NDArray) -> None:
-    """The second look at a factored solve. `kept` holds the matrices where `doubtful` is true."""
+def solve_again(slots: NDArray, kept: NDArray, b: NDArray, x: NDArray, causes: NDArray) -> None:
+    """The second look at a factored solve. `slots` has each matrix's place in `kept`, or −1."""
     if b.ndim == 1:
         b, x = b[:, None], x[..., None]
-    places = np.flatnonzero(doubtful)
-    members = np.broadcast_to(np.arange(doubtful.size).reshape(doubtful.shape), causes.shape)
-    mask = np.asarray((causes != 0) & doubtful)
-    slots = np.searchsorted(places, members[mask]) if len(kept) > 1 else slice(None)
-    a, (b,) = kept[slots].astype(x.dtype, copy=False), _select("solve", (b,), mask)
-    found, verdicts = x[mask], causes[mask]
-    b = np.broadcast_to(b.astype(x.dtype, copy=False), found.shape)
-    with picked_from(causes.size):
-        again = verdicts != Cause.NEARLY_SINGULAR
-        again |= _is_swamped(matmul(abs(a), abs(found)), b)
-        verdicts[:] = 0
-        if again.any():
-            inputs = a[again] if len(a) > 1 else a, b[again]
-            results, new_causes = native.attempt("solve", inputs, 0)
-            _look_again("solve", inputs, 0, results, new_causes)
-            found[again], verdicts[again] = results[0], new_causes
-    x[mask], causes[mask] = found, verdicts
+    if not causes.ndim:
+        x, causes = x[None], causes[None]
+    failed = np.unravel_index(np.flatnonzero(causes != 0), causes.shape)
+    slots = np.broadcast_to(slots, causes.shape)[failed]
+    failed, slots = tuple(index[slots >= 0] for index in failed), slots[slots >= 0]
+    a, b = kept[slots] if len(kept) > 1 else kept, np.broadcast_to(b, x.shape)[failed]
+    again = causes[failed] != Cause.NEARLY_SINGULAR
+    again |= _is_swamped(matmul(abs(a), abs(x[failed])), b.astype(x.dtype))
+    causes[failed] = 0
+    if again.any():
+        failed = tuple(index[again] for index in failed)
+        dtype = x.dtype if settings().on_failure == "ignore" else np.promote_types(x.dtype, "d")
+        inputs = (a[again] if len(a) > 1 else a).astype(dtype, copy=False), b[again].astype(dtype)
+        with picked_from(causes.size):
+            results, verdicts = native.attempt("solve", inputs, 0)
+            if verdicts.any():
+                _look_again("solve", inputs, 0, results, verdicts)
+        x[failed], causes[failed] = results[0], verdicts
 
 
 def _judge_cholesky_solutions(
