@@ -99,6 +99,8 @@ if meson.get_compiler('cpp').get_id() == 'gcc'
     '--param=max-peel-branches=200',
     '-fno-tree-loop-distribute-patterns',
   ]
+else
+  kernel_args += '-Wno-bitwise-instead-of-logical'  # one text serves booleans and masks
 endif
 isa_args = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
