@@ -26,6 +26,10 @@ def unsymmetric(a):
     return (np.roll(a, 1, -1),)
 
 
+def triples(a):
+    return a.take([0, -1, 0], -1), ordinary((*a.shape[:-1], 3), a.dtype)
+
+
 def twice(a):
     return a, a.copy()
 
@@ -88,7 +92,9 @@ CALLS = {
     "matmul": Call(linalg.matmul, twice, copies=False),
     "matmul narrow": Call(linalg.matmul, with_columns(3), copies=False),
     "matmul vector": Call(linalg.matmul, with_vector, copies=False),
+    "gemm": Call(partial(linalg.gemm, alpha=2, bias=1), twice, copies=False),
     "matrix_power": Call(lambda a: linalg.matrix_power(a, -3)),
     "tensordot": Call(partial(linalg.tensordot, axes=1), with_vector, copies=False),
+    "cross": Call(linalg.cross, triples, copies=False),
     "vecdot": Call(linalg.vecdot, twice, copies=False),
 }

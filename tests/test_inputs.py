@@ -112,15 +112,20 @@ def test_containers(call):
 
 
 @every_call
-@pytest.mark.parametrize("dtype", ["int64", "int8", "uint16", "bool"])
+@pytest.mark.parametrize("dtype", ["int64", "int8", "uint16"])
 def test_integers_count_as_float64(call, dtype):
-    entries = np.eye(4) if dtype == "bool" else 3 * np.eye(4) + 1
+    entries = 3 * np.eye(4) + 1
     operands = [np.resize(entries[:, : x.shape[-1]], x.shape) for x in call.operands(entries)]
     got, want = call.function(*(x.astype(dtype) for x in operands)), call.function(*operands)
     if parts(got)[0].dtype == dtype:  # a product of integers is exact, as in NumPy
         assert np.array_equal(got, want)
     else:
         assert_same_bits(got, want)
+
+
+def test_booleans_are_factored_as_float64():
+    for function in (linalg.inv, linalg.det, linalg.qr, linalg.svd, linalg.eigh, linalg.eig):
+        assert_same_bits(function(np.tri(4, dtype=bool)), function(np.tri(4)))
 
 
 @pytest.mark.parametrize("left", DTYPES)

@@ -11,9 +11,13 @@
 namespace lanewise {
 namespace {
 
+// From here, one reflection takes long enough to be worth a look for Ctrl-C.
+constexpr Index kLongColumn = 1 << 14;
+
 template <class E>
 void qr_unblocked(const View<E>& a, E* tau) {
   for (Index k = 0; k < min(a.rows, a.cols); ++k) {
+    if (a.rows > kLongColumn) checkpoint();
     const Reflector<E> h = make_reflector(a.rows - k, a.at(k, k));
     if (k + 1 < a.cols) reflect_columns<E>(a.at(k, k), conj(h.tau), a.from(k, k + 1));
     a(k, k) = h.beta;
@@ -66,6 +70,7 @@ void multiply_unblocked(const Reflectors<E>& q, Product product, const View<E>& 
   const Index count = q.v.cols;
   for (Index step = 0; step < count; ++step) {
     const Index k = product == Product::kAdjoint ? step : count - 1 - step;
+    if (c.rows > kLongColumn) checkpoint();
     const E saved = std::exchange(q.v(k, k), E(1));
     reflect_columns<E>(q.v.at(k, k), conj_if(product == Product::kAdjoint, q.tau[k]),
                        c.from(k, product == Product::kQOfIdentity ? k : 0));

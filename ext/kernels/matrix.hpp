@@ -9,12 +9,26 @@
 
 namespace lanewise {
 
+// The threads for a pass over a matrix, and the least number of parts. Even one thread takes a huge
+// matrix in parts, between which it can be interrupted.
+struct Pass {
+  int team;
+  Index parts;
+
+  template <class E>
+  LW_INLINE explicit Pass(const View<E>& a) {
+    const double bytes = double(a.rows) * a.cols * sizeof(E);
+    team = team_for_bytes(bytes);
+    parts = max(team > 1 ? 4 * team : 1, Index(bytes / tuning::kLongestPassBytes));
+  }
+};
+
 // body(j, width) for blocks of a's columns; in parallel if a is large.
 template <class E>
 LW_INLINE void for_column_blocks(const View<E>& a, auto body) {
   if constexpr (ScalarElement<std::remove_const_t<E>>) {
-    if (const int team = team_for_bytes(double(a.rows) * a.cols * sizeof(E)); team > 1) {
-      return parallel_parts(a.cols, round_up(ceil_div(a.cols, 4 * team), 16), team, body);
+    if (const auto [team, parts] = Pass(a); parts > 1) {
+      return parallel_parts(a.cols, round_up(ceil_div(a.cols, parts), 16), team, body);
     }
   }
   body(Index(0), a.cols);
@@ -34,11 +48,13 @@ LW_INLINE void for_columns(const View<E>& a, auto body) {
 template <class E>
 LW_INLINE void for_blocks(const View<E>& a, auto body) {
   if constexpr (ScalarElement<E>) {
-    if (const int team = team_for_bytes(double(a.rows) * a.cols * sizeof(E)); team > 1) {
+    if (const auto [team, parts] = Pass(a); parts > 1) {
       const Index side = min(a.rows, a.cols), length = max(a.rows, a.cols);
-      const bool squarish = length < 2 * side, by_rows = !squarish && a.rows > a.cols;
+      // One that no cache holds goes along memory, or its first panel would fault in every page.
+      const bool squarish = length < 2 * side, panels = squarish && parts <= 4 * team;
+      const bool by_rows = squarish ? !panels && a.has_contiguous_rows() : a.rows > a.cols;
       const Index part =
-          squarish ? tuning::panel_width<E>(side) : round_up(ceil_div(length, 4 * team), 16);
+          panels ? tuning::panel_width<E>(side) : round_up(ceil_div(length, parts), 16);
       return parallel_parts(by_rows ? a.rows : a.cols, part, team, [&](Index start, Index size) {
         by_rows ? body(start, Index(0), a.row_range(start, size))
                 : body(Index(0), start, a.col_range(start, size));

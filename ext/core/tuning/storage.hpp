@@ -15,6 +15,9 @@ constexpr Index panel_width(Index n) {
   return min(round_up(max(n / 16, 32), max(kTileCols<T>, 32)), 192 / kParts<T>);
 }
 
+// About 10 ms of copying into fresh pages: the longest that Ctrl-C need wait for a pass.
+inline constexpr double kLongestPassBytes = 16 << 20;
+
 // Up to this many entries, the matrix is in L1 and blocking only adds calls.
 template <class E>
 inline constexpr Index kUnblockedLu = LaneElement<E> ? 12 * 12 / kParts<E> : 32 * 32;
