@@ -7,6 +7,7 @@ of each kind and how many exceeded the limit.
 import argparse
 import sys
 from collections import defaultdict
+from types import SimpleNamespace
 
 import checks
 import matrices
@@ -37,6 +38,21 @@ def run_pair(linalg, a, rng):
     return checks.generalized_eigh(linalg, a, matrices.ordinary(a.shape, a.dtype, rng) / 8)
 
 
+def solving_by(name, solve, part=np.asarray):
+    def run(linalg, a, rng):
+        return {name: run_solve(SimpleNamespace(solve=solve), part(a), rng)["solve"]}
+
+    return run
+
+
+def by_lu_factor(a, b):
+    return lanewise.linalg.lu_factor(a).solve(b)
+
+
+def by_cho_factor(a, b):
+    return lanewise.linalg.cho_factor(a).solve(b)
+
+
 def by_jacobi(check):
     def run(linalg, a, rng):
         return {f"{name}, Jacobi": x for name, x in check(linalg, a, method="jacobi").items()}
@@ -61,6 +77,13 @@ OPERATIONS = {
 }
 IN_NUMPY = list(OPERATIONS)
 OPERATIONS |= {
+    "lu": ("any", lambda linalg, a, rng: checks.lu(linalg, a)),
+    "lu_factor": ("square", solving_by("lu_factor", by_lu_factor)),
+    "cho_factor": ("definite", solving_by("cho_factor", by_cho_factor)),
+    "triangular": (
+        "square",
+        solving_by("solve_triangular", lanewise.linalg.solve_triangular, np.triu),
+    ),
     "generalized_eigh": ("hermitian", run_pair),
     "jacobi_eigh": ("hermitian", by_jacobi(checks.eigh)),
     "jacobi_svd": ("any", by_jacobi(checks.svd)),

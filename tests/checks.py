@@ -167,6 +167,16 @@ def det(linalg, a):
     }
 
 
+def lu(linalg, a):
+    """Against |L||U|, since growth is the method's and not the kernel's."""
+    p, low, up = linalg.lu(a)
+    assert (abs(low) <= 2).all() and not np.triu(low, 1).any() and not np.tril(up, -1).any()
+    low, up = wide(low), wide(up)
+    size = norm1(product(modulus(low), modulus(up)))
+    error = norm1(product(low, up) - p.mT @ a)
+    return {"lu": np.where(np.isinf(modulus(up)).any((-2, -1)), 0, ratio(a, error, size))}
+
+
 def qr(linalg, a, mode="reduced"):
     q, r = linalg.qr(a, mode=mode)
     assert q.dtype == r.dtype == a.dtype and not np.tril(r, -1).any()

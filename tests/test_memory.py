@@ -59,6 +59,18 @@ def test_operands_are_not_read_past_either_end(call, dtype):
             assert_same_bits(first, last)
 
 
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint8", "int16", "int32", "int64", "float16"])
+def test_narrow_factors_are_not_read_past_either_end(dtype):
+    rng = np.random.default_rng(0)
+    for m, k, n in [*itertools.product([1, 3, 67], repeat=3), (131, 301, 259)]:
+        a, b = (rng.integers(0, 2, shape).astype(dtype) for shape in [(2, m, k), (k, n)])
+        want = (a.astype("float64") @ b).astype("int64").astype(dtype)
+        for at_end, order in itertools.product((False, True), "CF"):
+            x, y = (beside_a_guard_page(factor, at_end, order) for factor in (a, b))
+            assert_same_bits(linalg.matmul(x, y), want)
+            assert_same_bits(linalg.matmul(x, linalg.pack(y)), want)
+
+
 @pytest.mark.plain_build
 @in_own_process
 def test_a_hundred_thousand_mixed_calls_leak_nothing():

@@ -53,7 +53,14 @@ def test_threads_change_no_bit_of_long_reductions(dtype):
     assert_same_on_any_threads(linalg.solve, a[:11], a[..., None])
 
 
-@pytest.mark.parametrize("name", ["solve", "inv", "cond 1"])
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_threads_change_no_bit_of_packed_and_symmetric_products(dtype):
+    a, b = gaussian((2, 301, 517), dtype)
+    assert_same_on_any_threads(linalg.matmul, a, linalg.pack(b.T))
+    assert_same_on_any_threads(linalg.matmul, a, a.T)
+
+
+@pytest.mark.parametrize("name", ["solve", "lu_solve", "inv", "cond 1"])
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_a_second_look_is_the_same_however_many_need_one(name, dtype):
     for count, n in [(70, 6), (40, 14)]:
