@@ -78,6 +78,7 @@ def test_every_function_maps_over_a_stack(call, stack, dtype):
         lambda a: linalg.solve(a[:, :1], a[0]),
         lambda a: linalg.lu_factor(a).slogdet(),
         lambda a: linalg.cho_factor(a).inv(),
+        lambda a: linalg.cho_solve(linalg.cho_factor(a), a),
     ],
 )
 def test_other_functions_and_options(function):

@@ -119,6 +119,14 @@ def test_pickles_keep_every_answer(factor, precision):
         assert_allclose(f.det()[4], 1, rtol=1e-6)
 
 
+@both_factors
+def test_double_precision_sides_do_not_hide_noise_in_single_factors(factor):
+    f = factor(np.float32([[28657, 17711], [17711, 10946]]))
+    assert_allclose(f.solve([1, 0]), [10946, -17711], rtol=1e-6)
+    with lanewise.options(working_precision="double"):
+        assert_allclose(f.solve(np.float32([[[1], [0]]] * 3))[2, :, 0], [10946, -17711], rtol=1e-6)
+
+
 def test_factors_pass_to_and_from_scipy():
     a, b = gaussian((6, 6), "float64"), np.arange(6)
     f = lu_factor(a)
@@ -126,6 +134,7 @@ def test_factors_pass_to_and_from_scipy():
     assert_close(linalg.LUFactor(*scipy.linalg.lu_factor(a)).solve(b), f.solve(b))
     f = cho_factor(a @ a.T)
     assert_same_bits(cho_solve(f, b), linalg.CholeskyFactor(f.lower).solve(b))
+    assert_solves(a @ a.T, cho_solve(scipy.linalg.cho_factor(a @ a.T), a), a)
 
 
 @both_factors

@@ -148,6 +148,12 @@ def test_views_are_not_copied():
     assert peak < x.nbytes / 10
 
 
+def test_orders_of_any_real_type():
+    x = np.float32([3, 4])
+    orders = [1e300, -1e300, lanewise.asarray(1), np.int8(2)]
+    assert_array_equal([vector_norm(x, ord=order) for order in orders], [4, 3, 7, 5])
+
+
 def test_empty_vectors():
     x = np.zeros((2, 0))
     assert_array_equal([vector_norm(x, axis=1, ord=p) for p in (0, 1, 2, 3, np.inf)], 0)

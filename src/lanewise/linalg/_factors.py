@@ -66,12 +66,15 @@ def solve_triangular(
     return native.solve_triangular(a, b, flags)
 
 
-def cho_solve(l: "Operand | CholeskyFactor", b: Operand, *, upper: bool = False) -> Any:  # noqa: E741
-    """The X with l lᴴ X = b, for an l from `cholesky` (called with the same `upper`) or
-    `cho_factor`. Reads only its triangle. Fails as `solve` does.
+def cho_solve(l: Any, b: Operand, *, upper: bool = False) -> Any:  # noqa: E741
+    """The X with l lᴴ X = b, for an l from `cholesky` (called with the same `upper`) or from
+    `cho_factor`, ours or SciPy's. Reads only its triangle. Fails as `solve` does.
     """
-    if type(l) is CholeskyFactor:
-        return l.solve(b)
+    if type(l) is not np.ndarray:
+        if hasattr(type(l), "solve"):
+            return l.solve(b)
+        if type(l) is tuple and len(l) == 2 and isinstance(l[1], bool | np.bool_):
+            return cho_solve(l[0], b, upper=not l[1])
     return native.cho_solve(l, b, _UPPER | _ADJOINT if upper else 0)
 
 
@@ -151,6 +154,9 @@ class _Factor(ABC):
         inputs = self._array, sides
         (x,), causes = native.attempt(self._KERNEL, inputs, 0)
         with np.errstate(all="ignore"):
+            if self._kept is not None and x.real.itemsize > self._array.real.itemsize:
+                # The kernel judged noise by its own precision, but the factors have less.
+                np.copyto(causes, np.uint8(_failures.Cause.SINGULAR), where=self._doubtful)
             if self._kept is not None and causes.any():
                 _failures.solve_again(self._slots, self._kept, sides, x, causes)
             if causes.any():

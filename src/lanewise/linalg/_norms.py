@@ -1,9 +1,8 @@
 """Norms and condition numbers."""
 
-from math import inf
+from math import inf, nan
 from typing import Any, Literal
 
-import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from .._backend import native
@@ -64,8 +63,8 @@ def vector_norm(
     array = as_numbers("vector_norm", "x", x, lazy=True)
     axes = normalize_axis_tuple(range(array.ndim) if axis is None else axis, array.ndim, "axis")
     norm = _norm_over(array, axes, p)
-    if ord < 0 and 0 in [array.shape[i] for i in axes]:
-        if ord == -inf:
+    if p is not None and p < 0 and 0 in [array.shape[i] for i in axes]:
+        if p == -inf:
             raise ValueError(f"vector_norm: an empty axis of shape {array.shape} has no minimum")
         norm = norm + inf
     if keepdims:
@@ -74,9 +73,14 @@ def vector_norm(
 
 
 def _power(order: Any) -> float:
-    if not isinstance(order, int | float | np.integer | np.floating) or order != order:
+    try:
+        power = nan if isinstance(order, str) else float(order)
+    except TypeError:
+        power = nan
+    if power != power:
         raise ValueError(f"vector_norm: ord must be a real number, not {order!r}")
-    return float(order)
+    # So large a power gives the same bits as infinity, and may not fit in single precision.
+    return power if abs(power) < 1e30 else power * inf
 
 
 def _norm_over(array: NDArray, axes: tuple[int, ...], p: float | None) -> Any:
