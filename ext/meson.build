@@ -11,6 +11,8 @@ kernel_sources = files(
   'blas/narrow.cpp',
   'blas/outer_tiles.cpp',
   'blas/product.cpp',
+  'blas/small.cpp',
+  'blas/tiny.cpp',
   'blas/triangular.cpp',
   'blas/words.cpp',
 

@@ -5,15 +5,10 @@
 
 namespace lanewise {
 
-// finish(i, j, block) for blocks, with corner (i, j), that cover C once. Each has just received its
-// last terms, and is still in L1.
-template <class T>
-using Finish = FunctionRef<void(Index, Index, const View<T>&)>;
-
 template <class T>
 struct Extras {
   const T* panels = nullptr;  // all of B, from pack_panels
-  const Finish<T>* finish = nullptr;
+  const Epilogue<T>* epilogue = nullptr;
 };
 
 // Any strides will do, but `extras` need a C with contiguous rows.

@@ -82,16 +82,19 @@ LW_INLINE View<typename F::Stored> typed(const Grid& a) {
 
 // body(j, j·stride) for each j < n. Contiguous entries go in blocks, the last of which overlaps the
 // one before instead of leaving a scalar tail; so `body` must not read what it writes.
+template <class F, Index Block = 64 / sizeof(typename F::Stored)>
 LW_INLINE void for_entries(Index n, Index stride, auto body) {
-  constexpr Index kBlock = 32;
-  if (stride != 1 || n < kBlock) {
-    for (Index j = 0; j < n; ++j) body(j, j * stride);
-    return;
-  }
-  for (Index next = 0; next < n; next += kBlock) {
-    const Index start = min(next, n - kBlock);
+  if (stride == 1 && n >= Block) {
+    for (Index next = 0; next < n; next += Block) {
+      const Index start = min(next, n - Block);
 #pragma omp simd
-    for (Index j = 0; j < kBlock; ++j) body(start + j, start + j);
+      for (Index j = 0; j < Block; ++j) body(start + j, start + j);
+    }
+  } else if constexpr (Block > 16) {
+    for_entries<F, 16>(n, stride, body);
+  } else {
+#pragma omp simd safelen(1)
+    for (Index j = 0; j < n; ++j) body(j, j * stride);
   }
 }
 
@@ -101,7 +104,7 @@ void widen_rows(F, const Grid& grid, View<T> to) {
   for (Index i = 0; i < from.rows; ++i) {
     const auto* const x = from.at(i, 0);
     T* const y = to.at(i, 0);
-    for_entries(from.cols, from.col_stride, [=](Index j, Index at) { y[j] = F::widen(x[at]); });
+    for_entries<F>(from.cols, from.col_stride, [=](Index j, Index at) { y[j] = F::widen(x[at]); });
   }
 }
 
@@ -111,7 +114,7 @@ void narrow_rows(F, View<T> from, const Grid& grid) {
   for (Index i = 0; i < to.rows; ++i) {
     const T* const x = from.at(i, 0);
     auto* const y = to.at(i, 0);
-    for_entries(to.cols, to.col_stride, [=](Index j, Index at) { y[at] = F::narrow(x[j]); });
+    for_entries<F>(to.cols, to.col_stride, [=](Index j, Index at) { y[at] = F::narrow(x[j]); });
   }
 }
 
@@ -127,27 +130,29 @@ void pack_columns(F, const Grid& grid, Entry flip, View<Word> to) {
     for (Index i = 1; i <= Index(sizeof(Word) / sizeof(Entry)); ++i) {
       y[words * (sizeof(Word) / sizeof(Entry)) - i] = flip;
     }
-    for_entries(from.rows, from.row_stride,
-                [=](Index i, Index at) { y[i] = Entry(F::widen(x[at])) ^ flip; });
+    for_entries<F>(from.rows, from.row_stride,
+                   [=](Index i, Index at) { y[i] = Entry(F::widen(x[at])) ^ flip; });
   }
 }
 
-// Memory runs across the depth, so neighbouring rows are interleaved.
+// Memory runs across the depth, so neighbouring rows are interleaved, half a word at a time.
 template <class Entry, class F>
 void pack_rows(F, const Grid& grid, Word flip, View<Word> to) {
-  constexpr int kGroup = sizeof(Word) / sizeof(Entry), kBits = 32 / kGroup;
+  typedef std::uint16_t __attribute__((may_alias)) HalfWord;
+  constexpr int kGroup = sizeof(Word) / sizeof(Entry);
   const auto from = typed<F>(grid);
   for (Index i = 0; i < from.rows; i += kGroup) {
     const Index present = min(kGroup, from.rows - i);
-    const Word kept = ~Word(0) >> (kGroup - present) * kBits;
+    const Word kept = ~Word(0) >> (kGroup - present) * 8 * sizeof(Entry);
     const typename F::Stored* x[kGroup];
     LW_UNROLL for (int g = 0; g < kGroup; ++g) x[g] = from.at(i + min(g, present - 1), 0);
-    Word* const y = to.at(i / kGroup, 0);
-    for_entries(from.cols, from.col_stride, [=](Index j, Index at) {
-      Word word = 0;
-      LW_UNROLL for (int g = 0; g < kGroup; ++g) word |= Word(Entry(F::widen(x[g][at])))
-                                                         << g * kBits;
-      y[j] = (word & kept) ^ flip;
+    auto* const y = reinterpret_cast<HalfWord*>(to.at(i / kGroup, 0));
+    for_entries<F>(from.cols, from.col_stride, [=](Index j, Index at) {
+      LW_UNROLL for (int h = 0; h < 2; ++h) {
+        std::uint16_t half = Entry(F::widen(x[h * kGroup / 2][at]));
+        if constexpr (kGroup == 4) half |= Entry(F::widen(x[2 * h + 1][at])) << 8;
+        y[2 * j + h] = (half & std::uint16_t(kept >> 16 * h)) ^ std::uint16_t(flip);
+      }
     });
   }
 }
@@ -186,7 +191,7 @@ void requantise(const View<Word>& from, const Requantisation& how, const Grid& g
     const double* const scales = how.scale.at(i, 0);
     std::uint8_t* const y = to.at(i, 0);
     const auto convert_row = [&](auto scale) {
-      for_entries(to.cols, to.col_stride, [=](Index j, Index at) {
+      for_entries<Cast<std::uint8_t>>(to.cols, to.col_stride, [=](Index j, Index at) {
         const double sum = std::int32_t(x[j]), scaled = sum * (sum < 0 ? slope : 1) * scale(j);
         const double clipped = min(max(scaled, lowest), lowest + 255);
         y[at] = std::uint8_t(int(clipped + kRounder - kRounder) + zero_point);

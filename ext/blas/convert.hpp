@@ -9,6 +9,11 @@ namespace lanewise {
 
 using Word = std::uint32_t;
 
+// finish(i, j, sums) takes a block of a product's sums, with contiguous rows and its corner at (i,
+// j).
+template <class T>
+using Finish = FunctionRef<void(Index, Index, const View<T>&)>;
+
 // Exact. `to` has contiguous rows.
 void widen(const Grid& from, const View<float>& to);
 void widen(const Grid& from, const View<Word>& to);

@@ -80,6 +80,10 @@ __attribute__((noinline)) void update(const Product<T>& given, const Run& run) {
   for (Index index = 0; index < run.count; ++index) {
     alignas(native::kBytes) T totals[round_up(Rows * Cols, kChunk<T>)];
     dot_products<T, Rows, Cols>(p, p.a.data + index * run.a, p.b.data + index * run.b, totals);
+    if (Cols == 1 && Rows > 1 && Rows <= kChunk<T> && plain && p.c.row_stride == 1) {
+      store(p.c.data + index * run.c, load(totals), Part{int(p.c.rows)});
+      continue;
+    }
     for (int j = 0; j < Cols; ++j) {
       T* const column = p.c.at(0, j) + index * run.c;
       for (Index i = 0; i < p.c.rows; ++i) {

@@ -6,58 +6,76 @@
 
 namespace lanewise {
 
-// x ← activation(x + bias), for a block whose corner is entry (i, j) of the result.
+// x ← activation(x + bias), on a block of the result that starts where `bias` does.
 template <class T>
-struct BiasAndActivation {
-  View<const T> bias;  // null, or of the result's shape, with strides of 0 where it is broadcast
-  bool activates;
-  Base<T> slope;  // of the activation below zero
+struct Epilogue {
+  static inline const T kNoBias = -T(0);  // adding it keeps the sign of −0
 
-  bool is_idle() const { return !bias.data && !activates; }
+  View<const T> bias{&kNoBias, 0, 0, 0, 0};  // with strides of 0 where it is broadcast
+  bool activates = false;
+  Base<T> slope = 0;  // of the activation below zero
 
-  void operator()(Index i, Index j, const View<T>& block) const {
-    static const T kZero = -T(0);  // adding it keeps the sign of −0
-    const View<const T> terms = bias.data ? bias.from(i, j) : View<const T>{&kZero, 0, 0, 0, 0};
-    block.col_stride == 1 ? apply(block, terms) : apply(block.t(), terms.t());
+  bool is_idle() const { return bias.data == &kNoBias && !activates; }
+  Epilogue from(Index i, Index j) const { return {bias.from(i, j), activates, slope}; }
+  bool takes_chunks() const { return bias.col_stride == 0 || bias.col_stride == 1; }
+
+  // visit(f), where f(x, i, j, extent) finishes the chunk x that starts at entry (i, j). The
+  // choices are made here, once, and not in the visitor's loops.
+  LW_INLINE void with_function(auto visit) const {
+    const View<const T> terms = bias;
+    with_activation([&](auto activation) LW_INLINE_LAMBDA {
+      if (terms.col_stride == 1) {
+        visit([=](Chunk<T> x, Index i, Index j, auto extent)
+                  LW_INLINE_LAMBDA { return activation(x + load(terms.at(i, 0) + j, extent)); });
+      } else {
+        visit([=](Chunk<T> x, Index i, Index, auto)
+                  LW_INLINE_LAMBDA { return activation(x + repeated(terms(i, 0))); });
+      }
+    });
+  }
+
+  // The same for a block that is already in memory, with any strides.
+  void operator()(const View<T>& x) const {
+    if (x.col_stride != 1 && x.row_stride == 1) return Epilogue{bias.t(), activates, slope}(x.t());
+    if (x.col_stride != 1 || !takes_chunks()) {
+      for (Index j = 0; j < x.cols; ++j) from(0, j).apply_to_rows(x.col(j));
+    } else {
+      apply_to_rows(x);
+    }
   }
 
  private:
-  LW_INLINE static Chunk<T> repeated(T x) {
-    return {Pairs<Base<T>>::alternating(real(x), kIsComplex<T> ? imag(x) : real(x))};
+  void apply_to_rows(View<T> x) const {
+    with_function([&](auto finish) LW_INLINE_LAMBDA {
+      for (Index i = 0; i < x.rows; ++i) {
+        T* const row = x.at(i, 0);
+        for_chunks<T>(x.cols, [&](Index j, auto extent) LW_INLINE_LAMBDA {
+          store(row + j, finish(load(row + j, extent), i, j, extent), extent);
+        });
+      }
+    });
   }
 
-  void apply(View<T> x, View<const T> terms) const {
+  LW_INLINE void with_activation(auto visit) const {
     if constexpr (!kIsComplex<T>) {
       using V = Vec<T>;
       // ReLU is not a slope of zero, which would turn −∞ into NaN.
       if (activates && slope == 0) {
-        return apply(x, terms, [](V v) { return select(is_negative(v), V(0), v); });
+        return visit([](V v) LW_INLINE_LAMBDA { return select(is_negative(v), V(0), v); });
       }
       if (activates) {
-        return apply(x, terms, [s = V(slope)](V v) { return select(is_negative(v), v * s, v); });
+        return visit([s = slope](V v)
+                         LW_INLINE_LAMBDA { return select(is_negative(v), v * s, v); });
       }
     }
-    apply(x, terms, [](Chunk<T> v) { return v; });
+    visit([](Chunk<T> v) LW_INLINE_LAMBDA { return v; });
   }
 
-  LW_INLINE static void apply(View<T> x, View<const T> terms, auto activation) {
-    for (Index i = 0; i < x.rows; ++i) {
-      T* const row = x.at(i, 0);
-      const T* const term = terms.at(i, 0);
-      const auto update = [&](T* at, Chunk<T> addend, auto extent) LW_INLINE_LAMBDA {
-        store(at, activation(load(at, extent) + addend), extent);
-      };
-      if (x.col_stride == 1 && terms.col_stride == 1) {
-        for_chunks<T>(x.cols, [&](Index j, auto extent) LW_INLINE_LAMBDA {
-          update(row + j, load(term + j, extent), extent);
-        });
-      } else if (x.col_stride == 1 && terms.col_stride == 0) {
-        const Chunk<T> addend = repeated(*term);
-        for_chunks<T>(x.cols, [&](Index j, auto extent)
-                                  LW_INLINE_LAMBDA { update(row + j, addend, extent); });
-      } else {
-        for (Index j = 0; j < x.cols; ++j) update(x.at(i, j), repeated(terms(i, j)), Part{1});
-      }
+  LW_INLINE static Chunk<T> repeated(T x) {
+    if constexpr (kIsComplex<T>) {
+      return {Pairs<Base<T>>::alternating(x.re, x.im)};
+    } else {
+      return x;
     }
   }
 

@@ -5,6 +5,7 @@
 #include <chrono>
 
 #include "blas/blocked.hpp"
+#include "blas/epilogue.hpp"
 #include "blas/tiling.hpp"
 #include "kernels/matrix.hpp"
 
@@ -54,21 +55,21 @@ template <class T>
 struct Job : Product<T> {
   Band band;
   Panels<T> panels;  // null until B is packed
-  const Finish<T>* finish;
-  Index row, col;  // of C's corner, for `finish`
+  const Epilogue<T>* epilogue;
+  Index row, col;  // of C's corner, for the epilogue
 
   LW_INLINE Job block(Index i, Index j, Index rows, Index cols) const {
     return {Product<T>::block(i, j, rows, cols),
             band.from(i, j),
             panels.from(0, j),
-            finish,
+            epilogue,
             row + i,
             col + j};
   }
   LW_INLINE Job slice(Index start, Index terms) const {
     const bool last = start + terms == this->depth();
     return {Product<T>::slice(start, terms), band, panels.from(start, 0),
-            last ? finish : nullptr,         row,  col};
+            last ? epilogue : nullptr,       row,  col};
   }
 };
 
@@ -99,7 +100,7 @@ void sweep_tiles(const Job<T>& p, bool far) {
   Product<T> tile = p;
   tile.b.row_stride = p.panels.row_stride;
   Run run{1, 0, p.panels.panel_stride, kTileCols<T>};
-  const bool one_by_one = far && p.depth() >= tuning::kPrefetchedDepth;
+  const bool one_by_one = far && p.depth() >= tuning::prefetched_depth(!is_zero(p.beta));
   for (Index i = 0; i < c.rows; i += kTileRows<T>) {
     const Index rows = tile.c.rows = min(kTileRows<T>, c.rows - i);
     const Index end = min(c.cols, round_up(max(p.band.last + i + rows, 0), kChunk<T>));
@@ -111,14 +112,18 @@ void sweep_tiles(const Job<T>& p, bool far) {
       tile.b.data = p.panels.at(0, j);
       tile.c.data = c.at(i, j);
       run.count = one_by_one || cols < kTileCols<T> ? 1 : (end - j) / kTileCols<T>;
+      Lookahead ahead;
       if (one_by_one) {
         for (Index r = 0; r < rows; ++r) prefetch(tile.c.at(r, 0), cols * sizeof(T));
-        if (next_row < last_next_row) prefetch(a.at(next_row++, 0), a.cols * sizeof(T));
+        if (next_row < last_next_row) ahead = {a.at(next_row++, 0), sizeof(T)};
       }
-      outer_tiles(tile, run);
+      if (p.epilogue) {
+        outer_tiles(tile, run, ahead, p.epilogue->from(p.row + i, p.col + j));
+      } else {
+        outer_tiles(tile, run, ahead);
+      }
       j += run.count * cols;
     }
-    if (p.finish) (*p.finish)(p.row + i, p.col, c.row_range(i, rows));
   }
 }
 
@@ -210,10 +215,10 @@ void multiply_blocked(const Product<T>& p, Band band, Extras<T> extras) {
   if (p.c.empty()) return;
   if (k == 0 || is_zero(p.alpha)) {
     scale_only(p.beta, p.c);
-    if (extras.finish) (*extras.finish)(0, 0, p.c);
+    if (extras.epilogue) (*extras.epilogue)(p.c);
     return;
   }
-  const bool along_a = n == 1 && m > 1 && p.a.row_stride == 1 && !extras.panels && !extras.finish;
+  const bool along_a = n == 1 && m > 1 && p.a.row_stride == 1 && !extras.panels && !extras.epilogue;
   if (p.c.has_contiguous_cols() && (!p.c.has_contiguous_rows() || along_a)) {
     return multiply_blocked(p.t(), band.t());
   }
@@ -226,13 +231,13 @@ void multiply_blocked(const Product<T>& p, Band band, Extras<T> extras) {
     return copy<T>(dense.c, p.c);
   }
 
-  const Job<T> job{p, band, {extras.panels, kTileCols<T>, k * kTileCols<T>}, extras.finish, 0, 0};
+  const Job<T> job{p, band, {extras.panels, kTileCols<T>, k * kTileCols<T>}, extras.epilogue, 0, 0};
   const auto blocks = tuning::gemm_blocks<T>();
   const Index depth = k <= blocks.depth ? k : even_part(k, blocks.depth);
   const int team = team_for(p.flops());
   if (team == 1 && n <= blocks.cols) return multiply_block(job, depth);
-  const Index widest =
-      round_down(min(blocks.cols * blocks.depth / depth, 4 * blocks.cols), kTileCols<T>);
+  const Index widest = round_down(
+      min(blocks.cols * blocks.depth / depth, tuning::kMostWidening * blocks.cols), kTileCols<T>);
   if (n > 2 * widest && should_pack_a(job, depth)) {
     return share_out_with_packed_a(job, depth, widest, team);
   }

@@ -2,12 +2,12 @@
 // float or Word.
 #pragma once
 
-#include "blas/blocked.hpp"
 #include "blas/convert.hpp"
+#include "blas/tiles.hpp"
 
 namespace lanewise {
 
-// Hands the sums of AB to `finish`, in blocks with contiguous rows. `panels` is null, or B from
+// Hands the sums of AB to `finish`, block by block. `panels` is null, or B from
 // pack_word_panels.
 template <class T>
 void multiply_narrow(const Grid& a, const Grid& b, const Word* panels, const Finish<T>& finish);

@@ -1,6 +1,10 @@
 // The routes of a product, and the choice between them (`multiply`, at the end).
 #include "blas/product.hpp"
 
+#include <utility>
+
+#include "blas/epilogue.hpp"
+#include "blas/sweeps.hpp"
 #include "core/tuning/products.hpp"
 #include "kernels/matrix.hpp"
 
@@ -37,7 +41,7 @@ void by_dot_products(const Product<T>& p) {
   const Index most_depth = max(tuning::kDotSliceBytes / Index(sizeof(T)) / min(n, kDotCols), 1);
   const Index depth = k <= most_depth ? k : even_part(k, most_depth, kChunk<T>);
   // With several groups of columns, a band of A waits in L2 for the later ones.
-  const Index band = n <= kDotCols ? m : kDotRows<T>, width = even_part(n, kDotCols);
+  const Index band = n <= kDotCols ? m : kDotRows<T>;
   const int team = team_for_product(p);
   const Index most_rows = max(Index(tuning::kMostTaskFlops / (16.0 * k * n)), kDotRows<T>);
   parallel_parts(m, team_part(m, most_rows, kDotRows<T>, team), team, [&](Index top, Index rows) {
@@ -50,14 +54,8 @@ void by_dot_products(const Product<T>& p) {
         copy_on_this_thread<T>(slice.b, room.row_range(0, slice.depth()));
         slice.b = {room.row_range(0, slice.depth()), p.b.conjugate};
       }
-      for (Index i = 0; i < rows;) {
-        const Index height = min(kDotRows<T>, rows - i);
-        const Run down{max(min(band, rows - i) / kDotRows<T>, 1), height * p.a.row_stride, 0,
-                       height * p.c.row_stride};
-        for (Index j = 0; j < n; j += width) {
-          dot_tiles(slice.block(i, j, height, min(width, n - j)), down);
-        }
-        i += down.count * height;
+      for (Index i = 0; i < rows; i += band) {
+        run_down<Dots<T>>(slice.block(i, 0, min(band, rows - i), n));
       }
     }
   });
@@ -113,11 +111,10 @@ void by_one_panel(Product<T> p) {
   const int team = team_for_product(p);
   const Index part = team_part(p.c.rows, tuning::kMostPanelRows, kTileRows<T>, team);
   parallel_parts(p.c.rows, part, team, [&](Index top, Index rows) {
-    const Index whole = round_down(rows, kTileRows<T>);
-    const Run down{rows / kTileRows<T>, kTileRows<T> * p.a.row_stride, 0,
-                   kTileRows<T> * p.c.row_stride};
-    outer_tiles(p.block(top, 0, kTileRows<T>, p.c.cols), down);
-    if (whole < rows) outer_tiles(p.block(top + whole, 0, rows - whole, p.c.cols), Run());
+    const Run row_by_row{rows, p.a.row_stride, 0, p.c.row_stride};
+    const bool narrow = 2 * p.c.cols <= kChunk<T>;
+    const Index done = narrow ? tiny_products(p.block(top, 0, 1, p.c.cols), row_by_row) : 0;
+    run_down<Outer<T>>(p.block(top + done, 0, rows - done, p.c.cols));
   });
 }
 
@@ -158,6 +155,44 @@ bool by_short_side(const Product<T>& p) {
   return true;
 }
 
+template <class T>
+bool suits_short_slices(const Product<T>& p) {
+  const Index span = max(p.a.col_stride, p.b.row_stride);
+  return p.a.row_stride == 1 && p.b.col_stride == 1 && p.a.col_stride > 0 && p.b.row_stride > 0 &&
+         span * Index(sizeof(T)) <= tuning::kShortRowBytes;
+}
+
+// XᵀY for tall X and Y with short rows. Nothing is packed: a slice of both stays in L2, while its
+// tiles fetch the next.
+template <class T>
+void by_short_slices(const Product<T>& p, Band band) {
+  const Index m = p.c.rows, n = p.c.cols, k = p.depth(), depth = tuning::kShortSlice;
+  for (Index start = 0; start < k; start += depth) {
+    checkpoint();
+    const Product<T> slice = p.slice(start, min(depth, k - start));
+    // A tile fetches as many bytes as one cache line of every row.
+    const Index of_b = p.b.row_stride * sizeof(T),
+                of_a = p.a.data == p.b.data ? 0 : p.a.col_stride * sizeof(T);
+    Index fetched = start + depth < k ? 0 : of_a + of_b + kCacheLine;
+    const auto next = [&]() -> Lookahead {
+      const Index at = std::exchange(fetched, fetched + kCacheLine),
+                  in_a = at - round_up(of_b, kCacheLine);
+      if (in_a >= of_a) return {};
+      const T* const rows = in_a < 0 ? slice.b.at(depth, 0) : slice.a.at(0, depth);
+      return {rows + (in_a < 0 ? at : in_a) * depth / sizeof(T), kCacheLine};
+    };
+    for (Index j = 0; j < n; j += kTileCols<T>) {
+      for (Index i = round_down(max(j - band.last, 0), kTileRows<T>); i < m; i += kTileRows<T>) {
+        const Index rows = min(kTileRows<T>, m - i);
+        const Index cols =
+            min(min(kTileCols<T>, n - j), round_up(band.last + i + rows - j, kChunk<T>));
+        outer_tiles(slice.block(i, j, rows, cols), Run(),
+                    rows == kTileRows<T> ? next() : Lookahead());
+      }
+    }
+  }
+}
+
 // A long depth, in parts whose products are added in a fixed order.
 template <class T>
 void by_parts_of_depth(const Product<T>& p, Index parts, Band band) {
@@ -173,7 +208,8 @@ void by_parts_of_depth(const Product<T>& p, Index parts, Band band) {
     const Product<T> slice = p.slice(start, count),
                      part{1, slice.a, slice.b, 0, term(start / depth)};
     if (band.last == 0) set_zero(m * n, part.c.data);
-    if (!by_short_side(part)) multiply_blocked(part, band);
+    if (by_short_side(part)) return;
+    suits_short_slices(part) ? by_short_slices(part, band) : multiply_blocked(part, band);
   });
   const Index reals = m * n * kParts<T>;
   for (Index part = 1; part < parts; ++part) {
@@ -187,64 +223,7 @@ void by_parts_of_depth(const Product<T>& p, Index parts, Band band) {
   }
 }
 
-// Copies the B of each product to row-major matrices that follow one another in `room`.
-template <class T>
-void gather_rows(Product<T>& p, Run& run, T* room) {
-  const Index size = p.b.rows * p.b.cols, count = run.b == 0 ? 1 : run.count;
-  const View<T> first{room, p.b.rows, p.b.cols, p.b.cols, 1};
-  if (size <= 4 * kChunk<T>) {
-    for (Index i = 0; i < first.rows; ++i) {
-      for (Index j = 0; j < first.cols; ++j) {
-        const T* const from = p.b.at(i, j);
-        for (Index s = 0, step = run.b; s < count; ++s) first.at(i, j)[s * size] = from[s * step];
-      }
-    }
-  } else {
-    for (Index s = 0; s < count; ++s) {
-      copy_on_this_thread<T>(p.along(run, s).b,
-                             {room + s * size, first.rows, first.cols, first.cols, 1});
-    }
-  }
-  p.b = {first, p.b.conjugate};
-  if (run.b != 0) run.b = size;
-}
-
-template <class T>
-Index bytes_of(const Product<T>& p) {
-  return ((p.c.rows + p.c.cols) * p.depth() + p.c.rows * p.c.cols) * sizeof(T);
-}
-
-template <class T>
-LW_INLINE void for_tiles(const Product<T>& p, Index height, Index width, auto body) {
-  for (Index i = 0; i < p.c.rows; i += height) {
-    for (Index j = 0; j < p.c.cols; j += width) {
-      body(p.block(i, j, min(height, p.c.rows - i), min(width, p.c.cols - j)));
-    }
-  }
-}
-
 }  // namespace
-
-template <class T>
-void multiply_small(const Product<T>& first, const Run& whole) {
-  const Index m = first.c.rows, n = first.c.cols;
-  const bool dots = first.a.has_contiguous_rows() && first.b.has_contiguous_cols() &&
-                    min(m, n) <= 2 && tuning::prefers_dots<T>(min(m, n), first.depth());
-  const Index batch = whole.count == 1 ? 1 : max(tuning::kBatchBytes / bytes_of(first), 1);
-  for (Index start = 0; start < whole.count; start += batch) {
-    Product<T> p = first.along(whole, start);
-    Run run{min(batch, whole.count - start), whole.a, whole.b, whole.c};
-    if (dots) {
-      if (m < n) p = p.t(), run = {run.count, run.b, run.a, run.c};
-      for_tiles(p, kDotRows<T>, kDotCols, [&](const Product<T>& tile) { dot_tiles(tile, run); });
-      continue;
-    }
-    Workspace workspace;
-    if (!p.b.has_contiguous_rows()) gather_rows(p, run, workspace.take<T>(batch, p.depth() * n));
-    for_tiles(p, kTileRows<T>, kTileCols<T>,
-              [&](const Product<T>& tile) { outer_tiles(tile, run); });
-  }
-}
 
 template <class T>
 void multiply(const Product<T>& p, Extras<T> extras) {
@@ -268,12 +247,10 @@ void multiply(const Product<T>& p, Extras<T> extras) {
     }
     if (halved) mirror(p.c);
   }
-  if (extras.finish) (*extras.finish)(0, 0, p.c);
+  if (extras.epilogue) (*extras.epilogue)(p.c);
 }
 
-#define LW_INSTANTIATE(T)                               \
-  template void multiply(const Product<T>&, Extras<T>); \
-  template void multiply_small(const Product<T>&, const Run&);
+#define LW_INSTANTIATE(T) template void multiply(const Product<T>&, Extras<T>);
 LW_FOR_EACH_SUM(LW_INSTANTIATE)
 
 }  // namespace lanewise

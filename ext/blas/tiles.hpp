@@ -44,25 +44,52 @@ struct Product {
   }
 };
 
+inline constexpr Index kCacheLine = 64;
+
+LW_INLINE void prefetch(const void* start, Index bytes) {
+  for (Index b = 0; b < bytes; b += kCacheLine) {
+    __builtin_prefetch(static_cast<const char*>(start) + b, 0, 2);
+  }
+}
+
+// Memory that a later tile will want. The tiles fetch a cache line for each term, `step` bytes
+// apart, and so hide the wait behind their arithmetic.
+struct Lookahead {
+  const void* start = nullptr;
+  Index step = 0;
+
+  LW_INLINE void fetch() {
+    prefetch(start, 1);
+    start = static_cast<const char*>(start) + step;
+  }
+};
+
 // Sums outer products, for at most kTileRows × kTileCols entries. B and C have contiguous rows.
 template <class T>
-void outer_tiles(const Product<T>& first, const Run& run);
+void outer_tiles(const Product<T>& first, const Run& run, Lookahead ahead = {});
+
+template <class T>
+struct Epilogue;
+
+// The same for a run along the rows of C, which is finished as it is stored.
+template <class T>
+void outer_tiles(const Product<T>& first, const Run& run, Lookahead ahead,
+                 const Epilogue<T>& epilogue);
 
 // Sums along the lanes, for at most kDotRows × kDotCols entries. A has contiguous rows and B
 // contiguous columns.
 template <class T>
 void dot_tiles(const Product<T>& first, const Run& run);
 
+// Does the first products of a run, and says how many: nearly all if whole matrices fit in
+// registers, else none. They are rounded just as outer_tiles would.
+template <class T>
+Index tiny_products(const Product<T>& first, const Run& run);
+
 // A real coefficient is applied as one: 0·∞ in a complex product would spread NaN.
 template <class T>
 LW_INLINE T times(T coefficient, T x) {
   return imag(coefficient) == 0 ? x * real(coefficient) : x * coefficient;
-}
-
-LW_INLINE void prefetch(const void* start, Index bytes) {
-  for (Index b = 0; b < bytes; b += 64) {
-    __builtin_prefetch(static_cast<const char*>(start) + b, 0, 2);
-  }
 }
 
 }  // namespace lanewise

@@ -43,7 +43,7 @@ Tiling tiling_for(Index m, Index n, Index widest, double flops, int team, bool u
   Index down = balanced ? 1 : round_up(ceil_div((uneven ? 4 : 1) * team, across), team);
   down = max(down, Index(flops / across / tuning::kMostTaskFlops));
   // Narrow tiles are slow, so only wide blocks are evened out by chunks.
-  const Index unit = whole_panels || n < 4 * across * kPanel ? kPanel : kChunk<T>;
+  const Index unit = whole_panels || n <= across * kPanel ? kPanel : kChunk<T>;
   return {{m, tuning::kTileRows<T>, min(down, ceil_div(m, tuning::kLeastTaskRows))},
           {n, unit, across}};
 }

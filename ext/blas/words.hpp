@@ -1,7 +1,6 @@
 // Products of narrow formats on instructions that take two or four terms of each sum at once.
 #pragma once
 
-#include "blas/blocked.hpp"
 #include "blas/convert.hpp"
 
 namespace lanewise {

@@ -21,7 +21,10 @@ struct TileFactors {
 template <class T, int Rows, class Strip>
 class Tile {
  public:
-  LW_INLINE Tile(const TileFactors<T>& f, Strip strip)
+  LW_INLINE Tile(const TileFactors<T>& f, Strip strip) : Tile(f, strip, [] {}) {}
+
+  // `meanwhile` is called once for each term, and is free while the multipliers are busy.
+  LW_INLINE Tile(const TileFactors<T>& f, Strip strip, auto meanwhile)
       : conjugate_a_(f.conjugate_a), conjugate_b_(f.conjugate_b) {
     LW_UNROLL for (int r = 0; r < Rows * kParts<T>; ++r) {
       LW_UNROLL for (int c = 0; c < Strip::kSize; ++c) sums_[r][c] = Base<T>(0);
@@ -29,6 +32,7 @@ class Tile {
     const T *a = f.a, *b = f.b;
     const Index a_row = f.a_row_stride, a_col = f.a_col_stride, b_row = f.b_row_stride;
     for (Index k = f.depth; k > 0; --k, a += a_col, b += b_row) {
+      meanwhile();
       V row_of_b[Strip::kSize];
       LW_UNROLL for (int c = 0; c < Strip::kSize; ++c) row_of_b[c] = as_vec(strip.load(b, c));
       LW_UNROLL for (int r = 0; r < Rows * kParts<T>; ++r) {

@@ -71,9 +71,10 @@ class Stack {
         options_(options),
         alpha_(as<T>(options.alpha)),
         beta_(as<T>(options.beta)),
-        epilogue_{view_of<const T>(options.bias, options.bias.data),
-                  options.activates && !options.scale.data && !is_unsigned(options.c),
-                  Base<T>(options.slope)} {}
+        epilogue_{.activates = options.activates && !options.scale.data && !is_unsigned(options.c),
+                  .slope = Base<T>(options.slope)} {
+    if (options.bias.data) epilogue_.bias = view_of<const T>(options.bias, options.bias.data);
+  }
 
   void multiply_all() const {
     const Operand& c = call_.operands[kC];
@@ -101,13 +102,12 @@ class Stack {
     const auto view = [&](int k) { return view_of<T>(call_.operands[k], place.data[k]); };
     const Product<T> p{alpha_, view(kA), view(kB), beta_, view(kC)};
     if (!small) {
-      const Finish<T> finish = epilogue_;
       return multiply(
-          p, {static_cast<const T*>(options_.panels), epilogue_.is_idle() ? nullptr : &finish});
+          p, {static_cast<const T*>(options_.panels), epilogue_.is_idle() ? nullptr : &epilogue_});
     }
     multiply_small(p, run);
     if (epilogue_.is_idle()) return;
-    for (Index s = 0; s < run.count; ++s) epilogue_(0, 0, p.along(run, s).c);
+    for (Index s = 0; s < run.count; ++s) epilogue_(p.along(run, s).c);
   }
 
   void multiply_narrow_run(const Place& place, const Run& run, bool small) const {
@@ -145,7 +145,7 @@ class Stack {
       widen(c, old);
       for (Index r = 0; r < c.rows; ++r) axpy(c.cols, beta_, old.at(r, 0), sums.at(r, 0));
     }
-    if (!epilogue_.is_idle()) epilogue_(i, j, sums);
+    if (!epilogue_.is_idle()) epilogue_.from(i, j)(sums);
     if constexpr (std::is_same_v<T, Word>) {
       if (const Operand& scales = options_.scale; scales.data) {
         return requantise(sums,
@@ -160,7 +160,7 @@ class Stack {
   const Call& call_;
   const ProductOptions& options_;
   const T alpha_, beta_;
-  const BiasAndActivation<T> epilogue_;
+  Epilogue<T> epilogue_;
 };
 
 }  // namespace

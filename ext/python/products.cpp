@@ -71,15 +71,21 @@ class ProductCall {
               py::handle out_dtype = Py_None, bool requantises = false)
       : function_(function), a_(unwrap(a, as_array_)), b_(unwrap(b, as_array_)) {
     const py::object given_b = b_;
-    const auto format = ready_format(a_);
-    if (format && format == ready_format(b_) && out_dtype.is_none() && !requantises) {
+    const auto first = ready_format(a_), second = ready_format(b_);
+    const bool plain = out_dtype.is_none() && !requantises;
+    if (first && first == second && plain) {
       dtype_ = descriptor(a_);
-      options.a = options.b = options.c = *format;
+      options.a = options.b = options.c = *first;
     } else {
-      const py::tuple clean =
-          rare_paths.attr("as_factors")(function.name, a_, b_, out_dtype, requantises);
-      a_ = clean[0], b_ = clean[1], dtype_ = clean[2];
-      options.a = *ready_format(a_), options.b = *ready_format(b_), options.c = *format_of(dtype_);
+      const char* const* names = function.names;
+      if (!first) a_ = rare_paths.attr("as_numbers")(function.name, names[0], a_);
+      if (!second) b_ = rare_paths.attr("as_numbers")(function.name, names[1], b_);
+      const py::tuple dtypes =
+          rare_paths.attr("product_dtypes")(descriptor(a_), descriptor(b_), out_dtype, requantises);
+      options.a = *format_of(dtypes[0]), options.b = *format_of(dtypes[1]);
+      options.c = *format_of(dtype_ = dtypes[2]);
+      if (first != options.a) a_ = rare_paths.attr("addressable")(a_, dtypes[0]);
+      if (second != options.b) b_ = rare_paths.attr("addressable")(b_, dtypes[1]);
     }
     result_dtype_ = dtype_;
     const bool single = options.c == Format::kFloat32 || options.c == Format::kComplex64;

@@ -14,7 +14,7 @@ struct GemmBlocks {
 template <class T>
 GemmBlocks gemm_blocks() {
   static const GemmBlocks blocks = [] {
-    const Index depth = min(caches().l1 / 128, 512) * (sizeof(T) == 4 ? 2 : 1) / kParts<T>;
+    const Index depth = min(caches().l1 / 96, 512) * (sizeof(T) == 4 ? 2 : 1);
     const Index cols = caches().l2 * 5 / 8 / (depth * Index(sizeof(T)));
     return GemmBlocks{depth, max(round_down(cols, kTileCols<T>), kTileCols<T>)};
   }();
@@ -32,8 +32,10 @@ inline constexpr double kMostTaskFlops = 2e9;
 inline constexpr Index kPackedBand = 16;
 // From this many tasks with the same columns, B is packed once for all of them.
 inline constexpr Index kSharersOfPanels = 4;
-// A shallower tile is over before a prefetch arrives.
-inline constexpr Index kPrefetchedDepth = 16;
+// From this depth a tile lasts long enough to repay prefetching; sooner if it waits to read C.
+inline Index prefetched_depth(bool reads_c) { return reads_c ? 16 : 96; }
+// A shallow block of B may be this many times wider. Long rows of C are written fastest.
+inline constexpr Index kMostWidening = 16;
 
 // ---- routes by shape
 
@@ -59,7 +61,7 @@ template <class T>
 inline constexpr Index kStreamedRows = 32 / kParts<T>;
 // The rows of B that are streamed together. More of them spare passes over C, but overwhelm the
 // hardware's prefetcher.
-inline Index streamed_depth(Index rows) { return rows <= 2 ? 8 : rows <= 6 ? 16 : 32; }
+inline Index streamed_depth(Index rows) { return rows <= 2 ? 16 : rows <= 6 ? 32 : 64; }
 // Bytes of each such row in one task: long enough for the prefetcher, with C still in L2.
 inline constexpr Index kStreamedBytes = 8 << 10;
 
@@ -75,6 +77,9 @@ Index depth_parts(Index m, Index n, Index k) {
   return most < 2 ? 1 : Index(std::bit_floor(std::uint64_t(most)));
 }
 
+// XᵀY goes unpacked, in slices of this depth, if X and Y have rows no longer than this.
+inline constexpr Index kShortSlice = 64, kShortRowBytes = 4 << 10;
+
 // From this order, computing half of a symmetric product repays the mirroring.
 inline constexpr Index kSymmetricOrder = 16, kSymmetricDepth = 32;
 
@@ -85,6 +90,9 @@ template <class T>
 bool is_small_product(Index m, Index n, Index k) {
   return k > 0 && max(max(m, n), k) <= 256 && ((m + n) * k + m * n) * sizeof(T) <= 24 << 10;
 }
+// Up to this depth, the permutations for whole matrices stay in registers. Their tables take as
+// long to make as this many products.
+inline constexpr int kTinyDepth = 4, kLeastTinyRun = 16;
 // A batch stays in L1 until its last tile.
 inline constexpr Index kBatchBytes = 16 << 10;
 // A run of small products is long enough to hide the work of finding it in the stack.

@@ -50,15 +50,6 @@ def product_dtypes(a: DType, b: DType, out: Any, requantises: bool) -> tuple[DTy
     return out, out, out
 
 
-def as_factors(
-    function: str, x1: Any, x2: Any, out_dtype: Any, requantises: bool
-) -> tuple[NDArray, NDArray, DType]:
-    first, second = NAMES[function]
-    a, b = as_numbers(function, first, x1), as_numbers(function, second, x2)
-    a_dtype, b_dtype, dtype = product_dtypes(a.dtype, b.dtype, out_dtype, requantises)
-    return addressable(a, a_dtype), addressable(b, b_dtype), dtype
-
-
 def in_double(a: NDArray, b: NDArray, dtype: DType) -> tuple[NDArray, NDArray, DType]:
     wide = np.promote_types(dtype, np.float64)
     return addressable(a, wide), addressable(b, wide), wide
