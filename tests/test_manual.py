@@ -18,6 +18,7 @@ DOCS = Path(__file__).parents[1] / "docs"
         "eigenproblems.md",
         "jacobi.md",
         "numpy.md",
+        "products.md",
         "scikit-learn.md",
         "solvers.md",
     ],
