@@ -63,6 +63,19 @@ def test_random_shapes_and_layouts(dtype):
         assert_product(xp.matmul(any_layout(rng, a), any_layout(rng, b)), a, b)
 
 
+@pytest.mark.parametrize("dtype", ["i1", "u2", "bfloat16"])
+def test_every_edge_of_a_packed_narrow_product(dtype):
+    rng = np.random.default_rng(7)
+    for size in range(1, 131):
+        m, k, n = 60 + size % 50, 30 + size % 37, size
+        if size % 3 == 0:
+            m, k = size, size % 7 + 1
+        a, b = draw(rng, (m, k), dtype), draw(rng, (k, n), dtype)
+        for layout in (LAYOUTS["rows"], LAYOUTS["columns"]):
+            assert_large_product(xp.matmul(layout(a), layout(b)), a, b)
+        assert_large_product(any_layout(rng, a) @ xp.pack(b), a, b)
+
+
 @pytest.mark.parametrize("dtype", EVERY_TYPE, ids=str)
 def test_random_stacks(dtype):
     rng = np.random.default_rng(2)

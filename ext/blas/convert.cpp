@@ -159,7 +159,7 @@ void pack_rows(F, const Grid& grid, Word flip, View<Word> to) {
 
 template <class Entry, class F>
 void pack_words_of(F format, const Grid& from, Word flip, const View<Word>& to) {
-  if (from.is_column_major()) return pack_columns(format, from, Entry(flip), to);
+  if (to.row_stride == 1) return pack_columns(format, from, Entry(flip), to);
   pack_rows<Entry>(format, from, flip, to);
 }
 

@@ -31,7 +31,8 @@ struct Requantisation {
 void requantise(const View<Word>& from, const Requantisation& how, const Grid& to);
 
 // Word (p, j) of `to` takes `group` consecutive entries of column j, from row p·group, or zeros
-// beyond the last row; the word is then XORed with `flip`. `to` is laid out the way `from` is.
+// beyond the last row; the word is then XORed with `flip`. `to` has contiguous rows or
+// columns, and for speed the same as `from`.
 void pack_words(const Grid& from, int group, Word flip, const View<Word>& to);
 
 // Whether a bfloat16 matrix has an entry under 2⁻⁵⁶ other than zero. Without one in either factor,

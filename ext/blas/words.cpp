@@ -143,11 +143,10 @@ void multiply_block(const Grid& a, const Grid& b, const Word* panels, Index top,
   }
 
   const Index band = a.is_column_major() ? tuning::kPackedRows : kRows;
-  const View<Word> across = row_major<Word>(workspace, words, band).t();
-  const View<Word> along = row_major<Word>(workspace, band, words);
+  const View<Word> packed = a.is_column_major() ? column_major<Word>(workspace, band, words)
+                                                : row_major<Word>(workspace, band, words);
   for (Index i = 0; i < a.rows; i += band) {
     const Grid from = a.block(i, 0, min(band, a.rows - i), a.cols).t();
-    const View<Word> packed = from.is_column_major() ? along : across;
     pack_words(from, group, flip, packed.t());
     for (Index r = 0; r < from.cols; r += kRows) {
       const Index rows = min(kRows, from.cols - r);
