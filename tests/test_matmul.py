@@ -54,6 +54,18 @@ def test_route_is_accurate_and_keeps_its_bits_on_any_threads(route, dtype):
             assert xp.matmul(x, y).tobytes() == alone.tobytes()
 
 
+@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+def test_alignment_changes_no_bits_of_a_streamed_product(dtype):
+    rng = np.random.default_rng(8)
+    a, b = draw(rng, (9, 150), dtype), draw(rng, (150, 320), dtype)
+    expected = xp.matmul(a, b)
+    assert_large_product(expected, a, b)
+    for offset in range(0, 64, dtype.alignment):
+        moved = np.empty(b.nbytes + 64, np.uint8)[offset:][: b.nbytes].view(dtype).reshape(b.shape)
+        moved[:] = b
+        assert np.array_equal(xp.matmul(a, moved), expected)
+
+
 @pytest.mark.parametrize("dtype", EVERY_TYPE, ids=str)
 def test_random_shapes_and_layouts(dtype):
     rng = np.random.default_rng(1)

@@ -50,7 +50,8 @@ void by_widening(const Grid& a, const Grid& b, const Finish<T>& finish) {
     return halves ? round_up(ceil_div(length, side), 2) : 1;
   };
   const Tiling tiling{{m, tuning::kTileRows<T>, parts(m, n)}, {n, kChunk<T>, parts(n, m + 1)}};
-  const Index most_depth = tuning::kWidenedEntries / (min(m, side) + min(n, side));
+  const Index most_depth =
+      tuning::kWidenedEntries / max(min(m, side) + min(n, side), tuning::kLeastWidenedLines);
   const Index depth = even_part(max(k, 1), most_depth, kChunk<T>);
   const int team = team_for((double(m) * n + 8.0 * (m + n)) * k);
   tiling.run(team, [&](Index i, Index j, Index rows, Index cols) {

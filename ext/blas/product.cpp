@@ -67,6 +67,15 @@ bool suits_streaming(const Product<T>& p) {
          p.c.cols > 2 * kTileCols<T> && p.depth() * p.c.cols * Index(sizeof(T)) > caches().l1;
 }
 
+// The width of a first tile after which no load straddles two cache lines, if there is one. Where
+// tiles start has no effect on their rounding.
+template <class T>
+Index columns_before_alignment(const Conjugable<T>& b) {
+  const Index beyond = reinterpret_cast<std::uintptr_t>(b.data) % native::kBytes;
+  const bool helps = beyond > 0 && beyond % sizeof(T) == 0 && b.row_stride % kChunk<T> == 0;
+  return helps ? kTileCols<T> - beyond / sizeof(T) : 0;
+}
+
 // Few rows, and a B with contiguous rows. B is read once, where it is, a few rows at a time.
 template <class T>
 void by_streaming(const Product<T>& p) {
@@ -77,20 +86,24 @@ void by_streaming(const Product<T>& p) {
   parallel_parts(n, width, team, [&](Index left, Index cols) {
     Workspace workspace;
     Product<T> part = p.block(0, left, m, cols);
-    part.c = row_major<T>(workspace, m, cols);
-    if (!is_zero(p.beta)) copy_on_this_thread<T>(p.c.col_range(left, cols), part.c);
-    const Index whole = round_down(cols, kTileCols<T>);
-    const Run along{cols / kTileCols<T>, 0, kTileCols<T>, kTileCols<T>};
+    // Sums that are revisited are kept in aligned rows.
+    const bool apart = k > depth || p.c.col_stride != 1;
+    if (apart) part.c = row_major<T>(workspace, m, cols);
+    if (apart && !is_zero(p.beta)) copy_on_this_thread<T>(p.c.col_range(left, cols), part.c);
+    const Index head = apart ? min(columns_before_alignment(part.b), cols) : 0;
+    const Run along{(cols - head) / kTileCols<T>, 0, kTileCols<T>, kTileCols<T>};
+    const Index tail = head + along.count * kTileCols<T>;
     for (Index start = 0; start < k; start += depth) {
       if (start % (256 * depth) == 0) checkpoint();
       const Product<T> slice = part.slice(start, min(depth, k - start));
       for (Index i = 0; i < m; i += height) {
         const Index rows = min(height, m - i);
-        outer_tiles(slice.block(i, 0, rows, kTileCols<T>), along);
-        if (whole < cols) outer_tiles(slice.block(i, whole, rows, cols - whole), Run());
+        if (head > 0) outer_tiles(slice.block(i, 0, rows, head), Run());
+        outer_tiles(slice.block(i, head, rows, kTileCols<T>), along);
+        if (tail < cols) outer_tiles(slice.block(i, tail, rows, cols - tail), Run());
       }
     }
-    copy_on_this_thread<T>(part.c, p.c.col_range(left, cols));
+    if (apart) copy_on_this_thread<T>(part.c, p.c.col_range(left, cols));
   });
 }
 
@@ -240,7 +253,7 @@ void multiply(const Product<T>& p, Extras<T> extras) {
         is_symmetric(p) && n >= tuning::kSymmetricOrder && k >= tuning::kSymmetricDepth;
     const Band band = halved ? Band::of(Triangle::kLower) : Band();
     if (const Index parts = tuning::depth_parts<T>(m, n, k); parts > 1) {
-      by_parts_of_depth(p, parts, band);
+      by_parts_of_depth(m <= n ? p : p.t(), parts, band);  // lanes go along the longer side
     } else if (!by_short_side(p)) {
       if (takes_extras && !halved) return multiply_blocked(p, band, extras);
       multiply_blocked(p, band);

@@ -49,13 +49,14 @@ LW_INLINE void sum_in_registers(const WordTile<T>& tile, auto add_dots) {
   }
 }
 
-// A tile has one row, or else computes kRows of them whether or not they are wanted.
+// A tile computes 1, 4 or kRows rows, whether or not all are wanted.
 template <int Chunks = tuning::kTileChunks, class T>
 LW_INLINE void sum_tile(const WordTile<T>& tile, auto add_dots) {
   if constexpr (Chunks > 1) {
     if (tile.cols <= (Chunks - 1) * kChunk<T>) return sum_tile<Chunks - 1>(tile, add_dots);
   }
   if (tile.a.rows == 1) return sum_in_registers<1, Chunks>(tile, add_dots);
+  if (tile.a.rows <= 4) return sum_in_registers<4, Chunks>(tile, add_dots);
   sum_in_registers<kRows, Chunks>(tile, add_dots);
 }
 

@@ -109,5 +109,7 @@ inline bool repays_words(Index m, Index n, Index k) {
 // The block of C, and the entries of A and B, that are widened at a time; all stay in L2. A matrix
 // that is streamed past a vector wants longer runs.
 inline constexpr Index kWidenedSide = 256, kWidenedVectorSide = 2048, kWidenedEntries = 1 << 17;
+// Fewer rows and columns count as this many, so that the copies of a long dot product stay in L1.
+inline constexpr Index kLeastWidenedLines = 32;
 
 }  // namespace lanewise::tuning
