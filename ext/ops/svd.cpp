@@ -55,13 +55,13 @@ bool has_full_rank(const Group<T>& group, const Problem<T>& problem, const View<
     if (inverse.data) conjugate(x);
     q = lanewise::qr(x, workspace.take<T>(n));
   }
-  const View<T> y = row_major<T>(workspace, n, n);
+  const View<T> y = problem.tall && inverse.data ? row_major<T>(workspace, n, n)
+                                                 : inverse.row_range(0, min(inverse.rows, n));
   if (!invert_if_full_rank(x.row_range(0, n), tolerance, y)) return false;
   if (!inverse.data) return true;
   if (problem.tall) {
     store_tall_inverse(problem, y, factor, inverse);
   } else {
-    copy<T>(y, inverse.row_range(0, n));
     if (m > n) set_zero(inverse.from(n, 0));
     apply_q(q, false, inverse);
     scale(factor, inverse);

@@ -51,7 +51,8 @@ struct Sweep {
   static void run(Sweep sweep, Route route, T* x);
 };
 
-// A block is added to x while the next one is read, which keeps the loads from far away going.
+// A few columns are added to x while the next few are read, which keeps the loads from far away
+// going and finds the earlier ones still near.
 template <class T>
 template <bool Update>
 void Sweep<T>::run(Sweep sweep, Route route, T* x) {
@@ -61,53 +62,50 @@ void Sweep<T>::run(Sweep sweep, Route route, T* x) {
   const T *const old_u = sweep.old_u, *const old_x = sweep.old_x, *const u = sweep.u;
   const T *const old_y = sweep.old_y, *const old_v = sweep.old_v;
   T *const y = sweep.y, *const v = sweep.v;
-  if (route.count == 0) return;
+  const Index left = max(route.left, round_down(k + 1, kColumns)), right = min(route.right, a.cols);
+  if (left >= right) return;
 
-  Index earlier = route.start;
-  T earlier_weights[kChunk<T>], row[kChunk<T>];  // the weights are negated
-  store(earlier_weights, zero_chunk<T>());
-  for (Index block = route.start; route.count-- > 0; block += route.stride) {
-    DotProduct<T> products[kChunk<T>];
-    for (Index g = 0; g < kChunk<T>; g += kColumns) {
-      T *columns[kColumns], *earlier_columns[kColumns];
-      T on_u[kColumns], on_x[kColumns], weights[kColumns];
-      DotProduct<T> dots[kColumns];
-      LW_UNROLL for (int c = 0; c < kColumns; ++c) {
-        const Index j = block + g + c;
-        columns[c] = a.column(j);
-        earlier_columns[c] = a.column(earlier + g + c);
-        weights[c] = -earlier_weights[g + c];
-        if constexpr (Update) on_u[c] = -conj(old_y[j]), on_x[c] = -conj(old_v[j]);
-      }
-      for (Index i = top; i < m; i += kChunk<T>) {
-        Chunk<T> entries[kColumns], sum = load(x + i);
-        const Chunk<T> ui = load(u + i);
-        LW_UNROLL for (int c = 0; c < kColumns; ++c) {
-          entries[c] = load(columns[c] + i);
-          if constexpr (Update) {
-            entries[c] = fma(load(old_x + i), on_x[c], fma(load(old_u + i), on_u[c], entries[c]));
-          }
-          dots[c].add(entries[c], ui);
-          sum = fma(load(earlier_columns[c] + i), weights[c], sum);
-        }
-        LW_UNROLL for (int c = 0; c < kColumns * Update; ++c) { store(columns[c] + i, entries[c]); }
-        store(x + i, sum);
-      }
-      LW_UNROLL for (int c = 0; c < kColumns; ++c) {
-        products[g + c] = dots[c];
-        row[g + c] = columns[c][k];
-      }
+  const Index groups = ceil_div(right - left, kColumns),
+              step = route.backwards ? -kColumns : kColumns;
+  Index first = route.backwards ? left + (groups - 1) * kColumns : left;
+  T *columns[kColumns], *earlier[kColumns], weights[kColumns];
+  LW_UNROLL for (int c = 0; c < kColumns; ++c) earlier[c] = a.zeros, weights[c] = 0;
+  for (Index group = 0; group < groups; ++group, first += step) {
+    T on_u[kColumns], on_x[kColumns];
+    DotProduct<T> dots[kColumns];
+    LW_UNROLL for (int c = 0; c < kColumns; ++c) {
+      columns[c] = a.column(first + c);
+      if constexpr (Update) on_u[c] = -conj(old_y[first + c]), on_x[c] = -conj(old_v[first + c]);
     }
-    Chunk<T> yj = totals(products), vj = conj(load(row));
-    if constexpr (!Update) yj = yj + load(y + block), vj = vj + load(v + block);
-    yj = yj * sweep.tau;
-    store(y + block, yj);
-    store(v + block, vj - yj);
-    store(earlier_weights, yj - vj);
-    if (block < k + 2) set_zero(k + 2 - block, earlier_weights);
-    earlier = block;
+    for (Index i = top; i < m; i += kChunk<T>) {
+      Chunk<T> entries[kColumns], sum = load(x + i);
+      const Chunk<T> ui = load(u + i);
+      LW_UNROLL for (int c = 0; c < kColumns; ++c) {
+        entries[c] = load(columns[c] + i);
+        if constexpr (Update) {
+          entries[c] = fma(load(old_x + i), on_x[c], fma(load(old_u + i), on_u[c], entries[c]));
+        }
+        dots[c].add(entries[c], ui);
+        sum = fma(load(earlier[c] + i), weights[c], sum);
+      }
+      LW_UNROLL for (int c = 0; c < kColumns * Update; ++c) store(columns[c] + i, entries[c]);
+      store(x + i, sum);
+    }
+    LW_UNROLL for (int c = 0; c < kColumns; ++c) {
+      const Index j = first + c;
+      T yj = dots[c].total(), vj = conj(columns[c][k]);
+      if constexpr (!Update) yj += y[j], vj += v[j];
+      y[j] = yj *= sweep.tau;
+      v[j] = vj -= yj;
+      weights[c] = j > k + 1 ? vj : T(0);
+      earlier[c] = columns[c];
+    }
   }
-  subtract_columns(a.col_range(earlier, min(kChunk<T>, a.cols - earlier)), k, earlier_weights, x);
+  for (Index i = top; i < m; i += kChunk<T>) {
+    Chunk<T> sum = load(x + i);
+    LW_UNROLL for (int c = 0; c < kColumns; ++c) sum = fma(load(earlier[c] + i), weights[c], sum);
+    store(x + i, sum);
+  }
 }
 
 template <class T>

@@ -58,8 +58,8 @@ bool decompose_after_qr(const View<T>& a, Real<T>* values, const View<T>& u, con
   const Index n = a.cols;
   Workspace workspace;
   const Reflectors<T> q = qr(a, workspace.take<T>(n));
-  const View<T> r = column_major<T>(workspace, n, n);
-  copy_triangle<T>(Triangle::kUpper, a.row_range(0, n), r);
+  const View<T> r = u.empty() ? a.row_range(0, n) : column_major<T>(workspace, n, n);
+  if (!u.empty()) copy_triangle<T>(Triangle::kUpper, a.row_range(0, n), r);
   keep_triangle(Triangle::kUpper, r);
   const bool converged = singular_value_decomposition(r, values, leading_block(u, n), v);
   border_with_identity(u, n);

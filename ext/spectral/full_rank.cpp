@@ -20,13 +20,22 @@ bool invert_if_full_rank(const View<T>& r, Real<T> tolerance, const View<T>& y) 
   }
   if (!proven()) return false;  // the diagonal alone gives most lost ranks away
 
-  set_identity(y);
-  const Index width = tuning::kInvertedColumns<T>;
+  const Index width = tuning::kInvertedColumns<T>, parts = ceil_div(n, width);
+  Workspace workspace;
+  R* const below_diagonal = workspace.take<R>(parts);
   parallel_parts(n, width, team_for(kFlops<T> * n * n * n / 6), [&](Index j, Index cols) {
-    solve_triangular<T>(Triangle::kLower, Diagonal::kStored, adjoint(r.from(j, j)),
-                        y.block(j, j, n - j, cols));
+    Workspace own;
+    const View<T> part = row_major<T>(own, n - j, cols);
+    set_identity(part);
+    solve_triangular<T>(Triangle::kLower, Diagonal::kStored, adjoint(r.from(j, j)), part);
+    R sum = 0;
+    for (Index i = 0; i < part.rows; ++i) sum += sum_of_squares(min(i, cols), part.at(i, 0));
+    below_diagonal[j / width] = sum;
+    if (y.empty()) return;
+    set_zero(y.block(0, j, j, cols));
+    copy<T>(part, y.block(j, j, n - j, cols));
   });
-  for (Index i = 0; i < n; ++i) inverse_squares += sum_of_squares(i, y.at(i, 0));
+  for (Index p = 0; p < parts; ++p) inverse_squares += below_diagonal[p];
   return proven();
 }
 

@@ -73,10 +73,11 @@ LW_INLINE Chunk<T> totals(const DotProduct<T> (&dots)[kChunk<T>]) {
   return {sums_of_lanes(parts)};
 }
 
-// The blocks of columns that one part of a sweep visits. Every other step runs backwards, so as to
-// start with what is still in cache.
+// The columns left … right − 1, in whole blocks, that one part of a sweep visits. Every other step
+// runs backwards, so as to start with what is still in cache.
 struct Route {
-  Index start, stride, count;
+  Index left, right;
+  bool backwards;
 };
 
 // Asks for x[first … end − 1] all at once. Another core has just written it, and to find that out
@@ -105,12 +106,13 @@ LW_INLINE void sweep_in_parts(const Sweep& sweep, Index first, Index parts,
     if (part > 0) sweep.fetch_vectors(left, right);
     T* const sum = part == 0 ? result : partial_sums.at(0, part - 1);
     set_zero(rows - top, sum + top);
-    const Index count = (right - left) / kChunk<T>;
-    sweep(first % 2 ? Route{right - kChunk<T>, -kChunk<T>, count} : Route{left, kChunk<T>, count},
-          sum);
+    sweep(Route{left, right, first % 2 == 1}, sum);
   };
   if (parts == 1) return run(0);
-  parallel_for(parts, int(parts), run);
+  // Backwards, each thread takes its own parts in the opposite order too.
+  const Index team = Index(std::bit_floor(std::uint64_t(min(parts, available_threads()))));
+  const Index flip = first % 2 ? parts - team : 0;
+  parallel_for(parts, int(parts), [=](Index task) { run(task ^ flip); });
   for (Index part = 1; part < parts; ++part) {
     const Index top = sweep.top(boundary(part));
     const T* const sum = partial_sums.at(0, part - 1);

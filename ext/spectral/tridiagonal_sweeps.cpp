@@ -42,7 +42,8 @@ void Sweep<T>::run(Sweep sweep, Route route, T* y) {
   const Padded<T> a = sweep.a;
   const Index n = a.rows, first = sweep.first;
   const T *const old_v = sweep.old_v, *const old_w = sweep.old_w, *const v = sweep.v;
-  for (Index block = route.start; route.count-- > 0; block += route.stride) {
+  for (Index done = 0; done < route.right - route.left; done += kChunk<T>) {
+    const Index block = route.backwards ? route.right - kChunk<T> - done : route.left + done;
     DotProduct<T> mirrored[kChunk<T>];
     const Index end = min(block + kChunk<T>, a.cols);
     for (Index j = max(block, round_down(first, kColumns)); j < end; j += kColumns) {

@@ -58,7 +58,7 @@ constexpr Index sweep_parts(Index cols, double bytes) {
 // back: a complex entry has four times the arithmetic for twice the memory.
 template <class T>
 constexpr bool goes_through_band(Index n, bool hermitian, bool vectors) {
-  const Index megabytes = vectors ? (hermitian ? 100 : 44) : (hermitian ? 34 : 7);
+  const Index megabytes = vectors ? (hermitian ? 100 : 44) : (hermitian ? 34 : 6);
   return n * n * Index(sizeof(T)) >= megabytes << 20 && !(vectors && kIsComplex<T>);
 }
 
@@ -79,14 +79,12 @@ inline constexpr Index kStaircasesAtOnce = 12;
 // ---- divide and conquer
 
 // From this order it beats the QR iteration.
-inline constexpr Index kDividedOrder = 11;
+inline constexpr Index kDividedOrder = 8;
 
 // Leaves are solved side by side in lanes, so they shrink only while that fills a register.
-inline constexpr Index kLeastLeaf = 8;
-inline constexpr Index kMostLeaf = 20;
 template <class R>
-inline Index leaf_order(Index n) {
-  return min(max(ceil_div(n, Vec<R>::kWidth), kLeastLeaf), kMostLeaf);
+constexpr Index leaf_order(Index n) {
+  return min(max(ceil_div(n, Vec<R>::kWidth), n < 18 ? 4 : 8), 20);
 }
 
 // A division and its company in the secular equation take as long as this many operations.
