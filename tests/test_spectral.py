@@ -86,7 +86,7 @@ def test_a_small_block_is_accurate_beside_a_large_one():
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("shape", [(330, 100), (100, 1300), (390, 190), (700, 7)], ids=str)
+@pytest.mark.parametrize("shape", [(330, 100), (100, 1300), (390, 190), (700, 3)], ids=str)
 def test_oblong_matrices(shape, dtype):
     a = gaussian(shape, dtype)
     assert_tight(checks.svd(linalg, a) | checks.svd(linalg, a[:400, :400], full_matrices=True))
