@@ -92,6 +92,7 @@ def test_a_hundred_thousand_mixed_calls_leak_nothing():
             with precision, contextlib.suppress(ValueError, TypeError), np.errstate(all="ignore"):
                 function(*operands)
         gc.collect()
+        sys._clear_type_cache()  # it holds on to a few thousand attribute names
         held = [*good, *awkward, good[0].dtype, good[1].dtype, lanewise.Array]
         return np.array([resident(), sys.getallocatedblocks(), sum(map(sys.getrefcount, held))])
 
