@@ -13,6 +13,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 @pytest.mark.parametrize(
     "page",
     [
+        "accuracy.md",
         "array-api.md",
         "dask.md",
         "eigenproblems.md",
