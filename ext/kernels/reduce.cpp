@@ -63,7 +63,8 @@ template <class T, class Term>
 void sum_along(const Term& term, const Block<T>& block, T* totals) {
   using V = Vec<Base<T>>;
   constexpr int kSide = kChunk<T>;
-  const auto [x, y, count] = block;
+  const Vectors<T> x = block.x, y = block.y;
+  const Index count = block.count;
   const Index rows = x.first.rows, cols = x.first.cols;
   Index first = 0;
   // Short vectors advance together. Their sums are those of the general loop, term for term.
