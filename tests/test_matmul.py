@@ -197,3 +197,11 @@ def test_tensordot_copies_nothing_that_strides_can_express(axes):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < a.nbytes / 4
+
+
+@pytest.mark.parametrize("count", [9, 17, 33, 65, 129])
+@pytest.mark.parametrize("step", [2, 3])
+def test_the_last_of_a_stack_of_gapped_bytes(count, step):
+    rng = np.random.default_rng(4)
+    a, b = draw(rng, (3, 9, 4), np.int8).mT, draw(rng, (count, 3, 9 * step, 1), np.int8)
+    assert_product(xp.matmul(a, b[:, :, ::step]), a, b[:, :, ::step])
