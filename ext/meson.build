@@ -86,6 +86,7 @@ common = static_library(
   'python/products.cpp',
   'python/result_memory.cpp',
   cpp_args: ['-isystem', numpy_headers],
+  cpp_pch: 'pch/bindings.h',
   dependencies: [py.dependency(), dependency('pybind11', include_type: 'system')],
   gnu_symbol_visibility: 'inlineshidden',
 )
@@ -117,6 +118,7 @@ foreach isa, args : isa_args
       isa,
       kernel_sources,
       cpp_args: kernel_args + args,
+      cpp_pch: 'pch/kernels.h',
       gnu_symbol_visibility: 'inlineshidden',
     )
     loops = static_library(

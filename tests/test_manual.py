@@ -7,27 +7,16 @@ import pytest
 
 pytestmark = pytest.mark.one_isa
 
-DOCS = Path(__file__).parents[1] / "docs"
+ROOT = Path(__file__).parents[1]
+EXAMPLES = {
+    page.name: re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "accuracy.md",
-        "array-api.md",
-        "dask.md",
-        "eigenproblems.md",
-        "jacobi.md",
-        "numpy.md",
-        "products.md",
-        "scikit-learn.md",
-        "solvers.md",
-    ],
-)
+@pytest.mark.parametrize("page", [page for page in EXAMPLES if EXAMPLES[page]])
 def test_examples_run_on_our_kernels(page, on_our_kernels):
-    examples = re.findall(r"```python\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
-    assert examples
     names = {}
-    for example in examples:
+    for example in EXAMPLES[page]:
         with on_our_kernels():
             exec(example, names)

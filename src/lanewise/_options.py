@@ -47,7 +47,7 @@ def options(
         its results, or "ignore" the failure and keep whatever the arithmetic gave.
     working_precision
         "input" (the default) computes in the input's precision; "double" factors
-        single-precision input in double and rounds the result. Products are not affected.
+        single-precision input in double and rounds the result.
     """
     chosen = settings()
     if threads is not None:

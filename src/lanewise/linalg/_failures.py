@@ -47,7 +47,9 @@ def resolve(function: str, inputs: Arrays, variant: int, outputs: Arrays, causes
 def report(function: str, inputs: Arrays, outputs: Arrays, causes: NDArray) -> None:
     on_failure = settings().on_failure
     failed = np.asarray(causes != 0)
-    if on_failure == "raise" and failed.any():
+    if not failed.any():
+        return
+    if on_failure == "raise":
         raise failure(function, inputs, causes)
     # An iteration never starts on what is not finite, so there is no arithmetic to return.
     blank = failed if on_failure == "nan" else causes == Cause.NOT_FINITE
@@ -79,9 +81,10 @@ def _look_again(
     function: str, inputs: Arrays, variant: int, outputs: Arrays, causes: NDArray
 ) -> None:
     def replace(mask: NDArray, results: Arrays, new_causes: Any) -> None:
+        members = _members(mask)
         for output, result in zip(outputs, results, strict=True):
-            output[mask] = result
-        causes[mask] = new_causes
+            output[members] = result
+        causes[members] = new_causes
 
     if settings().on_failure != "ignore" and inputs[0].dtype in (np.float32, np.complex64):
         mask = np.asarray((causes != 0) & (causes != Cause.NOT_FINITE))
@@ -142,6 +145,11 @@ def _is_swamped(products: NDArray, b: NDArray) -> Any:
     return (np.isfinite(sizes) & ~(rounding <= sizes / 20)).any(-1)
 
 
+def _members(mask: NDArray) -> Any:
+    """An index that picks what the mask does, without a pass over a long stack at each use."""
+    return np.unravel_index(np.flatnonzero(mask), mask.shape) if mask.ndim else mask
+
+
 def _select(function: str, inputs: Arrays, mask: NDArray) -> list[Any]:
     """The inputs of the masked members of the stack. One that they all share is not repeated."""
 
@@ -152,7 +160,7 @@ def _select(function: str, inputs: Arrays, mask: NDArray) -> list[Any]:
             return x
         stack = np.broadcast_to(x, mask.shape + x.shape[x.ndim - core :])
         shared = not any(stack.strides[: mask.ndim])
-        return stack[(0,) * mask.ndim][None] if shared else stack[mask]
+        return stack[(0,) * mask.ndim][None] if shared else stack[_members(mask)]
 
     return [select(position, x) for position, x in enumerate(inputs)]
 
