@@ -93,7 +93,8 @@ LW_INLINE void for_entries(Index n, Index stride, auto body) {
   } else if constexpr (Block > 16) {
     for_entries<F, 16>(n, stride, body);
   } else {
-    // Kept scalar: vectorised by GCC 12 at -O3, gapped bytes came out wrong in the last row.
+    // Kept scalar: gathering gapped bytes gains little, and GCC 12 is suspected of getting it
+    // wrong.
 #pragma omp simd safelen(1)
     for (Index j = 0; j < n; ++j) body(j, j * stride);
   }
