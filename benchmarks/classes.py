@@ -61,9 +61,13 @@ def any_oblong_stack(low: int, high: int) -> Draw:
     return draw
 
 
-def any_tall_or_wide(rng: random.Random) -> str:
+def any_tall(rng: random.Random) -> str:
     short = between(rng, 10, 500)
-    return "{}x{}".format(*rng.sample([between(rng, 10_000, 10_000_000 // short), short], 2))
+    return f"{between(rng, 10_000, 10_000_000 // short)}x{short}"
+
+
+def any_tall_or_wide(rng: random.Random) -> str:
+    return "x".join(rng.sample(any_tall(rng).split("x"), 2))
 
 
 FACTOR = "cholesky solve inv qr"
@@ -118,7 +122,7 @@ CLASSES = {
         Block("matmul", stacks(3, 4, 7, 13, 32, 90), any_stack(2, 128)),
         Block("matmul", "20001x3x3,20001x3x1 9001x6x6,6x6 6x6,9001x6x6 501x24x24,501x24x1",
               sizes("{c}x{n}x{n},{c}x{n}x1", c=(100, 20000), n=(2, 16))),
-        Block("gram", "100003x17 20011x200", any_tall_or_wide),
+        Block("gram", "100003x17 20011x200", any_tall),
         Block("tensordot", "40x50x60,60x70", sizes("{m}x{m}x{k},{k}x{k}", m=(8, 99), k=(8, 200))),
         Block("matmul", "401 300 257 450 333 280", sizes("{n}", n=(41, 500)),
               ("int32", "int64", "float16", "int8", "int16", "bfloat16")),

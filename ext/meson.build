@@ -107,7 +107,9 @@ else
 endif
 isa_args = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
-  isa_args += {'avx2': ['-march=x86-64-v3'], 'avx512': ['-march=x86-64-v4']}
+  # GCC would copy a Vec in 16-byte halves, and each 32-byte load of the copy would then stall.
+  whole_moves = meson.get_compiler('cpp').get_supported_arguments('-mmove-max=256', '-mstore-max=256')
+  isa_args += {'avx2': ['-march=x86-64-v3'] + whole_moves, 'avx512': ['-march=x86-64-v4']}
 endif
 
 exports = '-Wl,--version-script=' + meson.current_source_dir() / 'python/exports.map'

@@ -15,7 +15,7 @@ __attribute__((noinline)) void update(const Product<T>& p, const Run& run, Strip
                          p.b.data,  p.b.row_stride, p.a.conjugate,  p.b.conjugate};
   T* c = p.c.data;
   for (Index left = run.count; left > 0; --left) {
-    const Tile<T, Rows, Strip> product(factors, strip, [&]() LW_INLINE_LAMBDA {
+    Tile<T, Rows, Strip> product(factors, strip, [&]() LW_INLINE_LAMBDA {
       if constexpr (!std::is_same_v<Ahead, None>) ahead.fetch();
     });
     const T alpha = p.alpha, beta = p.beta;

@@ -19,7 +19,7 @@ template <class T, int Rows, int Chunks>
 LW_INLINE void solve_tile(const Conjugable<T>& lower, const Reciprocal<T>* pivots, T* x, Index i) {
   constexpr Index kWidth = Chunks * kChunk<T>;
   using Row = Strip<T, Chunks, Whole>;
-  const Tile<T, Rows, Row> above(
+  Tile<T, Rows, Row> above(
       {i, lower.at(i, 0), lower.row_stride, lower.col_stride, x, kWidth, lower.conjugate, false},
       Row());
   x += i * kWidth;

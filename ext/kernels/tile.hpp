@@ -18,6 +18,7 @@ struct TileFactors {
 
 // Complex numbers cost no shuffle in the loop: the real and imaginary parts of A act as two real
 // rows on the interleaved B, and are combined, with any conjugation, when a sum is read.
+// Do not declare a Tile const: GCC then keeps its sums in memory.
 template <class T, int Rows, class Strip>
 class Tile {
  public:

@@ -37,8 +37,7 @@ struct Staircase {
   // C ← C − Y(VᵀC), for kRows consecutive rows of kTileCols entries. Y is held negated.
   __attribute__((noinline)) void apply(T* c) const {
     using Row = Strip<T, kTileChunks, Whole>;
-    const Tile<T, kCount, Row> products({kRows, v[0], 1, kCount, c, kTileCols<T>, false, false},
-                                        Row());
+    Tile<T, kCount, Row> products({kRows, v[0], 1, kCount, c, kTileCols<T>, false, false}, Row());
     for (Index i = 0; i < kRows; ++i, c += kTileCols<T>) {
       Vec<T> sums[kTileChunks];
       LW_UNROLL for (int k = 0; k < kTileChunks; ++k) sums[k] = Row().load(c, k);

@@ -48,9 +48,10 @@ void for_each_group(const Call& call, tuning::LaneLimits limits, double multiply
     };
     // Lanes left empty must not cost more than the others gain, and the gain falls with the order.
     // Two groups count as full, since one leaves a second thread idle.
+    const double share = kIsComplex<T> ? tuning::kComplexLaneShare : 1;
     const double filled = min(double(run) / (2 * kLanes<Lanes<T>>), 1.0);
     const double order =
-        min(run == 1 ? tuning::kLoneLane : max(limits.most * filled, tuning::kAlwaysLanes),
+        min(run == 1 ? tuning::kLoneLane : max(limits.most * share * filled, tuning::kAlwaysLanes),
             double(limits.most));
     if (entries <= limits.wide * limits.wide && run >= 2 * kLanes<WideLanes<T>>) {
       use(std::type_identity<WideLanes<T>>());

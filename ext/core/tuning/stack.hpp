@@ -5,13 +5,15 @@
 
 namespace lanewise::tuning {
 
-// The orders up to which an operation uses wide lanes, and lanes at all. At the second, a group
-// fills a good part of L2 and is still about 1.4 times as fast as one matrix at a time.
+// The orders up to which an operation uses wide lanes, and lanes at all. Near the second a group
+// outgrows L2, and one matrix at a time catches up.
 struct LaneLimits {
   Index wide, most;
 };
-inline constexpr LaneLimits kCholeskyLanes{14, 72}, kLuLanes{14, 64}, kQrLanes{12, 64},
-    kSpectralLanes{10, 64}, kValuesLanes{32, 80}, kNormLanes{4, 16};
+inline constexpr LaneLimits kCholeskyLanes{14, 96}, kLuLanes{14, 88}, kQrLanes{12, 84},
+    kSpectralLanes{10, 60}, kValuesLanes{32, 80}, kNormLanes{4, 16};
+// A complex group is twice as large, and reaches that point at this share of the order.
+inline constexpr double kComplexLaneShare = 0.75;
 // Up to these orders lanes win with two matrices, and with one.
 inline constexpr double kAlwaysLanes = 8, kLoneLane = 4;
 

@@ -207,6 +207,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     for function in (
         cholesky, cond, det, eig, eigh, eigvals, eigvalsh, inv, lstsq, matrix_power, matrix_rank,
         norm, pinv, qr, slogdet, solve, svd, svdvals, tensorinv, tensorsolve, products.multi_dot,
-        products.tensordot, linalg.matmul, linalg.matrix_norm, linalg.vecdot, linalg.vector_norm,
+        products.tensordot, linalg.cross, linalg.matmul, linalg.matrix_norm, linalg.vecdot,
+        linalg.vector_norm,
     )
 }  # fmt: skip

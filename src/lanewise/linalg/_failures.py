@@ -153,7 +153,7 @@ def _members(mask: NDArray) -> Any:
 def _select(function: str, inputs: Arrays, mask: NDArray) -> list[Any]:
     """The inputs of the masked members of the stack. One that they all share is not repeated."""
 
-    def select(position: int, x: NDArray | None) -> NDArray | None:
+    def select(position: int, x: NDArray | None) -> Any:
         is_cutoff = position == len(inputs) - 1 and function in ("pinv", "matrix_rank", "lstsq")
         core = 0 if is_cutoff else 2
         if x is None or x.ndim <= core:
