@@ -181,6 +181,16 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
     return np.expand_dims(result, axes) if keepdims else result
 
 
+def cross(x1: Any, x2: Any, /, *, axis: int = -1) -> Any:
+    a, b = storage(x1), storage(x2)
+    if a.shape[axis] != 3 or b.shape[axis] != 3:
+        raise ValueError(  # NumPy's wording, which callers match
+            "cross: both input arrays must be (arrays of) 3-dimensional vectors, "
+            f"not shapes {a.shape} and {b.shape}"
+        )
+    return linalg.cross(a, b, axis=axis)
+
+
 def tensorsolve(a: Any, b: Any, axes: Sequence[int] | None = None) -> Any:
     a, b = storage(a), storage(b)
     if axes is not None:
@@ -205,9 +215,9 @@ def _unfolded(function: str, a: NDArray, row_axes: int) -> NDArray:
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     function.__name__: function
     for function in (
-        cholesky, cond, det, eig, eigh, eigvals, eigvalsh, inv, lstsq, matrix_power, matrix_rank,
-        norm, pinv, qr, slogdet, solve, svd, svdvals, tensorinv, tensorsolve, products.multi_dot,
-        products.tensordot, linalg.cross, linalg.matmul, linalg.matrix_norm, linalg.vecdot,
+        cholesky, cond, cross, det, eig, eigh, eigvals, eigvalsh, inv, lstsq, matrix_power,
+        matrix_rank, norm, pinv, qr, slogdet, solve, svd, svdvals, tensorinv, tensorsolve,
+        products.multi_dot, products.tensordot, linalg.matmul, linalg.matrix_norm, linalg.vecdot,
         linalg.vector_norm,
     )
 }  # fmt: skip
