@@ -54,7 +54,16 @@ def by_stack(x):
     return da.from_array(x, (2, 3, -1, -1)[-x.ndim :] if x.ndim > 2 else -1)
 
 
-@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+MAPPED = {name: call for name, call in CALLS.items() if name != "gemm"}
+
+
+def test_gemm_refuses_rather_than_gathers():
+    a = ordinary((3, 4, 4), "float32")
+    with pytest.raises(TypeError, match="gemm: a cannot be a Dask array"):
+        linalg.gemm(by_stack(a), a)
+
+
+@pytest.mark.parametrize("call", MAPPED.values(), ids=MAPPED)
 @pytest.mark.parametrize(("stack", "dtype"), [((3, 5), "float32"), ((), "complex128")])
 def test_every_function_maps_over_a_stack(call, stack, dtype):
     first, *others = call.operands(ordinary((*stack, 4, 4), dtype))
