@@ -40,7 +40,11 @@ def make_parser() -> argparse.ArgumentParser:
     size("-s", "--shape", nargs="+", type=shape, default=[], help="500 9000x3x3 64x256,256x1024")
     size("--sweep", type=span, default=[], metavar="FIRST:LAST[:STEP]", help="a stack for each n")
     size("--random", type=int, metavar="COUNT", help="this many random cells in each class")
-    add("--seed", type=int, default=0, help="for --random")
+    size("--anywhere", type=int, metavar="COUNT", help="this many cells of any function and shape")
+    add("--seed", type=int, default=0, help="for --random and --anywhere")
+    add(
+        "--gflop", type=float, default=10, help="the most work in a cell of --anywhere (default 10)"
+    )
     add("--threads", type=int, metavar="N", help="for every library (default: all cores)")
     add("--isa", choices=("avx512", "avx2", "baseline"), help="pin lanewise and cap the peers")
     add("--rounds", type=int, default=3, help="turns that each library takes (default 3)")

@@ -15,7 +15,7 @@ DTYPES = (*FLOATS, "float16", "bfloat16", *INTEGERS, "bool")
 LAYOUTS = ("C", "F", "transposed", "gapped", "broadcast")
 INTERFACES = ("ndarray", "Array", "operator", "patch_numpy")
 PRODUCTS = ("product", "epilogue", "pack")
-VECTOR_FUNCTIONS = ("vector_norm", "vecdot", "cross")
+VECTOR_FUNCTIONS = ("vector_norm", "vector_norm_1", "vector_norm_inf", "vecdot", "cross", "outer")
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,8 @@ class Cell:
     @property
     def shapes_fit(self) -> bool:
         first, (m, n, _) = self.shapes[0], self.dimensions
+        if self.function == "outer":
+            return all(len(shape) == 1 for shape in self.shapes)
         if self.function in VECTOR_FUNCTIONS:
             return len(set(self.shapes)) == 1 and (self.function != "cross" or n == 3)
         if (len(first) == 1 and self.function != "matmul") or (self.operation.square and m != n):

@@ -102,12 +102,17 @@ def bias_relu(c: Array, a: Array, b: Array, bias: Array) -> float:
     return agreement(c[..., rows, :], np.maximum(linear, 0))
 
 
+def as_columns(x: Array, b: Array) -> tuple[Array, Array]:
+    return (x[..., None], b[:, None]) if b.ndim == 1 else (x, b)
+
+
 def solution(x: Array, a: Array, b: Array) -> float:
-    return product(b, a, x)
+    x, b = as_columns(x, b)
+    return mismatch([a, x], [b])
 
 
 def least_squares(x: Array, a: Array, b: Array) -> float:
-    b, a, x = as_matrices(b, a, x)
+    x, b = as_columns(x, b)
     return mismatch([adjoint(a), a, x], [adjoint(a), b])
 
 
@@ -128,6 +133,22 @@ def qr(result: Arrays, a: Array) -> float:
     return worst(mismatch([q, np.triu(r)], [a]), orthogonality(q))
 
 
+def triangle_of_qr(r: Array, a: Array) -> float:
+    return mismatch([adjoint(r), np.triu(r)], [adjoint(a), a])
+
+
+def lu(result: Arrays, a: Array) -> float:
+    p, lower, upper = result
+    return mismatch([p, np.tril(lower), np.triu(upper)], [a])
+
+
+def packed_lu(packed: Array, a: Array) -> float:
+    """The sums along the rows of LU are those of A, in some order."""
+    lower, upper = np.tril(packed, -1) + np.eye(a.shape[-1]), np.triu(packed)
+    p = np.einsum("...ij,...j->...i", lower, upper.sum(-1))[..., None]
+    return worst(abs(squared_norm(p) - squared_norm(a.sum(-1)[..., None])) / squared_norm(a))
+
+
 def eig(result: Arrays, a: Array) -> float:
     w, v = result
     return mismatch([a, v], [v * w[..., None, :]])
@@ -144,7 +165,8 @@ def eigh_generalised(result: Arrays, a: Array, b: Array) -> float:
 
 def svd(result: Arrays, a: Array) -> float:
     u, s, vh = result
-    rebuilt = mismatch([u * s[..., None, :], vh], [a])
+    rank = s.shape[-1]
+    rebuilt = mismatch([u[..., :rank] * s[..., None, :], vh[..., :rank, :]], [a])
     return worst(rebuilt, orthogonality(u), orthogonality(adjoint(vh)))
 
 

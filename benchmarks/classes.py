@@ -159,6 +159,13 @@ CLASSES = {
         Block("cross", "300007x3 10007x3", sizes("{m}x3", m=(10_000, 1_000_000))),
         Block("matrix_norm", stacks(3, 13), any_stack(2, 32)),
     )),
+    "other": WorkClass("Other functions and options", None, (
+        Block("qr_r qr_complete svd_full lu lu_factor cho_factor cond_1 matrix_power",
+              f"{stack(6)} 21 301", sizes("{n}", n=(2, 500))),
+        Block("matrix_norm_1 vector_norm_1 vector_norm_inf trace diagonal matrix_transpose",
+              f"{stack(6)} 21x21 901x901", sizes("{n}x{n}", n=(2, 2000))),
+        Block("outer", "21 901", sizes("{m},{n}", m=(2, 2000), n=(2, 2000))),
+    )),
     "programs": WorkClass("Whole programs, against NumPy", (2.5, 1.1), tuple(
         Block(name, str(size), sizes("{n}", n=(size // 2, size * 2)), (dtype,))
         for name, (_, dtype, size) in PROGRAMS.items()

@@ -17,7 +17,7 @@ from benchmarks.operations import PROGRAMS
 
 UNARY = "cholesky inv det slogdet qr eigh eigvalsh svdvals pinv matrix_rank cond eig eigvals"
 STANDARD = {
-    **{name: f"la.{name}(a)" for name in UNARY.split()},
+    **{name: f"la.{name}(a)" for name in f"{UNARY} trace diagonal matrix_transpose".split()},
     "solve": "la.solve(a, b)",
     "svd": "la.svd(a, full_matrices=False)",
     "spectral_norm": "la.matrix_norm(a, ord=2)",
@@ -28,6 +28,15 @@ STANDARD = {
     "matrix_norm": "la.matrix_norm(a)",
     "vecdot": "la.vecdot(a, b)",
     "cross": "la.cross(a, b)",
+    "qr_r": "la.qr(a, mode='r')",
+    "qr_complete": "la.qr(a, mode='complete')",
+    "svd_full": "la.svd(a)",
+    "cond_1": "la.cond(a, 1)",
+    "matrix_power": "la.matrix_power(a, 5)",
+    "matrix_norm_1": "la.matrix_norm(a, ord=1)",
+    "vector_norm_1": "la.vector_norm(a, ord=1)",
+    "vector_norm_inf": "la.vector_norm(a, axis=0, ord=np.inf)",
+    "outer": "la.outer(a, b)",
 }
 OPERATORS = {"matmul": "a @ b", "gram": "a.mT @ a", "packed_matmul": "f = xp.pack(b); a @ f"}
 NUMPY = {
@@ -42,6 +51,9 @@ FORMS = {
         "solve_triangular": "la.solve_triangular(a, b, lower=True)",
         "lu_solve": "f = la.lu_factor(a); f.solve(b)",
         "cho_solve": "f = la.cho_factor(a); f.solve(b)",
+        "lu": "la.lu(a)",
+        "lu_factor": "la.lu_factor(a).lu",
+        "cho_factor": "la.cho_factor(a).lower",
         "svd_jacobi": "la.svd(a, full_matrices=False, method='jacobi')",
         "eigh_jacobi": "la.eigh(a, method='jacobi')",
         "gemm_int32": "xp.gemm(a, b, out_dtype=np.int32)",
@@ -49,7 +61,7 @@ FORMS = {
         "packed_matmul": "f = xp.pack(b); xp.matmul(a, f)",
     },
     "bare": dict.fromkeys(["gemm_relu", "packed_matmul"], STANDARD["matmul"]),
-    "numpy": {**NUMPY, "matmul": "a @ b", "gram": "a.mT @ a"},
+    "numpy": {**NUMPY, "matmul": "a @ b", "gram": "a.mT @ a", "cho_factor": "la.cholesky(a)"},
     "scipy": {
         **{
             name: f"la.{name}(a, check_finite=False)"
@@ -67,6 +79,10 @@ FORMS = {
         "solve_triangular": "la.solve_triangular(a, b, lower=True, check_finite=False)",
         "lu_solve": "f = la.lu_factor(a); la.lu_solve(f, b, check_finite=False)",
         "cho_solve": "f = la.cho_factor(a)[0]; la.cho_solve((f, False), b, check_finite=False)",
+        "qr_complete": "la.qr(a, check_finite=False)",
+        "svd_full": "la.svd(a, check_finite=False)",
+        "lu": "la.lu(a, check_finite=False)",
+        "lu_factor": "la.lu_factor(a, check_finite=False)[0]",
         "svd_jacobi": "f = la.get_lapack_funcs('gejsv', [a]); from_gejsv(*f(a, joba=0))",
     },
     "torch": {
@@ -81,6 +97,14 @@ FORMS = {
         "lu_solve": "f = la.lu_factor(a); la.lu_solve(*f, b)",
         "cho_solve": "f = la.cholesky(a); xp.cholesky_solve(b, f)",
         "gemm_int32": "xp._int_mm(a, b)",
+        "qr_r": "la.qr(a, mode='r')[1]",
+        "lu": "la.lu(a)",
+        "lu_factor": "la.lu_factor_ex(a)[0]",
+        "cho_factor": "la.cholesky_ex(a)[0]",
+        "vector_norm_inf": "la.vector_norm(a, dim=0, ord=np.inf)",
+        "outer": "xp.outer(a, b)",
+        "trace": "la.diagonal(a).sum(-1)",
+        "matrix_transpose": "a.mT",
     },
     "jax": {
         **STANDARD,
@@ -91,6 +115,9 @@ FORMS = {
         "solve_triangular": "sla.solve_triangular(a, b, lower=True)",
         "lu_solve": "f = sla.lu_factor(a); sla.lu_solve(f, b)",
         "cho_solve": "f = la.cholesky(a); sla.cho_solve((f, True), b)",
+        "lu": "sla.lu(a)",
+        "lu_factor": "sla.lu_factor(a)[0]",
+        "cho_factor": "la.cholesky(a, symmetrize_input=False)",
         "gemm_int32": "xp.matmul(a, b, preferred_element_type=np.int32)",
     },
 }
@@ -101,7 +128,7 @@ def form(library: str, cell: Cell) -> str | None:
     if library == "lanewise" and cell.interface == "operator":
         return OPERATORS.get(cell.function)
     if library == "lanewise" and cell.interface == "patch_numpy":
-        return form("numpy", cell) and NUMPY[cell.function]
+        return form("numpy", cell) and NUMPY.get(cell.function)
     # SciPy walks a stack in Python for the other functions: never the fastest, and slow to show it.
     if library == "scipy" and cell.count > 1000 and cell.function not in ("solve", "inv", "det"):
         return None

@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -88,8 +89,12 @@ def product(family: str, check: Any, operands: int = 2) -> Operation:
     )  # fmt: skip
 
 
-def vectors(reference: Callable[..., Any], operands: int) -> Operation:
-    return Operation("vector", checks.agreement, None, (general,) * operands, same, reference)
+def vectors(reference: Callable[..., Any], operands: int, family: str = "vector") -> Operation:
+    return Operation(family, checks.agreement, None, (general,) * operands, same, reference)
+
+
+def other(reference: Callable[..., Any], operands: int = 1, **options: Any) -> Operation:
+    return vectors(in_double(partial(reference, **options)), operands, "other")
 
 
 def column(shape: Shape) -> Shape:
@@ -194,5 +199,22 @@ OPERATIONS = {
     "matrix_norm": vectors(in_double(np.linalg.matrix_norm), 1),
     "vecdot": vectors(in_double(np.vecdot), 2),
     "cross": vectors(np.cross, 2),
+    "qr_r": Operation("other", checks.triangle_of_qr, lambda m, n, k: 2 * m * n**2),
+    "qr_complete": Operation("other", checks.qr, lambda m, n, k: 4 * m**2 * n),
+    "svd_full": Operation("other", checks.svd, lambda m, n, k: 4 * m**2 * n + 6 * n**3),
+    "lu": Operation("other", checks.lu, lambda m, n, k: m * n**2 - n**3 / 3),
+    "lu_factor": square("other", checks.packed_lu, 2 / 3, general),
+    "cho_factor": square("other", checks.cholesky, 1 / 3, definite),
+    "cond_1": square("other", checks.agreement, 2, shuffled, reference=partial(np.linalg.cond, p=1)),
+    "matrix_power": square(
+        "other", checks.agreement, 6, definite, reference=partial(np.linalg.matrix_power, n=5)
+    ),
+    "matrix_norm_1": other(np.linalg.matrix_norm, ord=1),
+    "vector_norm_1": other(np.linalg.vector_norm, ord=1),
+    "vector_norm_inf": other(np.linalg.vector_norm, axis=0, ord=np.inf),
+    "outer": other(np.linalg.outer, 2),
+    "trace": other(np.linalg.trace),
+    "diagonal": other(np.linalg.diagonal),
+    "matrix_transpose": other(np.linalg.matrix_transpose),
     **{name: program(name) for name in PROGRAMS},
 }  # fmt: skip

@@ -5,10 +5,11 @@ import random
 from argparse import Namespace
 from collections.abc import Iterator
 
+from benchmarks.anywhere import any_cell, is_affordable
 from benchmarks.cells import Cell
 from benchmarks.classes import CLASSES, FACTOR, SPECTRAL, Block, classify, stack
 from benchmarks.libraries import form
-from benchmarks.operations import PROGRAMS
+from benchmarks.operations import OPERATIONS, PROGRAMS
 
 Problem = tuple[str, str, str]  # function, dtype, shapes
 
@@ -17,6 +18,8 @@ def select(args: Namespace) -> list[Cell]:
     styles = list(itertools.product(args.layout, args.interface))
     if args.random:
         return list(random_cells(args, styles))
+    if args.anywhere:
+        return list(cells_anywhere(args, styles))
     shapes = args.shape + [stack(n) for n in args.sweep]
     problems = given_problems(args, shapes) if shapes else default_problems(args)
     cells = (Cell.parse(*problem, *style) for problem in problems for style in styles)
@@ -61,3 +64,14 @@ def random_cells(args: Namespace, styles: list[tuple[str, str]]) -> Iterator[Cel
             for b, function in (rng.choice(choices) for _ in range(attempts))
         )
         yield from itertools.islice((cell for cell in drawn if wanted(cell, args)), args.random)
+
+
+def cells_anywhere(args: Namespace, styles: list[tuple[str, str]]) -> Iterator[Cell]:
+    """`args.anywhere` cells. The functions that have a peer take turns."""
+    rng = random.Random(args.seed)
+    peerless = ("program", "epilogue", "pack")
+    functions = args.function or [f for f, op in OPERATIONS.items() if op.family not in peerless]
+    for function in itertools.islice(itertools.cycle(functions), args.anywhere):
+        drawn = (any_cell(rng, function, args.dtype, rng.choice(styles)) for _ in range(1000))
+        fitting = (cell for cell in drawn if wanted(cell, args) and is_affordable(cell, args.gflop))
+        yield from itertools.islice(fitting, 1)
