@@ -205,7 +205,9 @@ OPERATIONS = {
     "lu": Operation("other", checks.lu, lambda m, n, k: m * n**2 - n**3 / 3),
     "lu_factor": square("other", checks.packed_lu, 2 / 3, general),
     "cho_factor": square("other", checks.cholesky, 1 / 3, definite),
-    "cond_1": square("other", checks.agreement, 2, shuffled, reference=partial(np.linalg.cond, p=1)),
+    "cond_1": square(
+        "other", checks.agreement, 2, shuffled, reference=partial(np.linalg.cond, p=1)
+    ),
     "matrix_power": square(
         "other", checks.agreement, 6, definite, reference=partial(np.linalg.matrix_power, n=5)
     ),

@@ -10,9 +10,9 @@ kernel_sources = files(
   'blas/gemm.cpp',
   'blas/narrow.cpp',
   'blas/outer_tiles.cpp',
+  'blas/permuted.cpp',
   'blas/product.cpp',
   'blas/small.cpp',
-  'blas/tiny.cpp',
   'blas/triangular.cpp',
   'blas/words.cpp',
 
@@ -46,10 +46,11 @@ kernel_sources = files(
   'spectral/schur_sweep.cpp',
   'spectral/schur_vectors.cpp',
 
-  'stack/fixed.cpp',
+  'stack/batches.cpp',
   'stack/interleave.cpp',
   'stack/schedule.cpp',
   'stack/shared.cpp',
+  'stack/unrolled.cpp',
 
   'ops/cholesky.cpp',
   'ops/det.cpp',
@@ -63,6 +64,7 @@ kernel_sources = files(
   'ops/lu.cpp',
   'ops/machine.cpp',
   'ops/matmul.cpp',
+  'ops/norms.cpp',
   'ops/qr.cpp',
   'ops/solve.cpp',
   'ops/svd.cpp',
@@ -132,7 +134,7 @@ foreach isa, args : isa_args
     # Loops of a constant length must unroll completely here, so that a matrix stays in registers.
     unrolled = static_library(
       isa + '_unrolled',
-      'ops/tiny.cpp',
+      'ops/unrolled.cpp',
       cpp_args: kernel_args + unroll_args + args,
       override_options: ['optimization=3'],
       gnu_symbol_visibility: 'inlineshidden',

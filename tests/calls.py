@@ -95,6 +95,7 @@ CALLS = {
     "gemm": Call(partial(linalg.gemm, alpha=2, bias=1), twice, copies=False),
     "matrix_power": Call(lambda a: linalg.matrix_power(a, -3)),
     "tensordot": Call(partial(linalg.tensordot, axes=1), with_vector, copies=False),
+    "trace": Call(linalg.trace, copies=False),
     "cross": Call(linalg.cross, triples, copies=False),
     "vecdot": Call(linalg.vecdot, twice, copies=False),
 }

@@ -24,20 +24,23 @@ def check_numpy(cell, spoil=lambda part: part):
     """The error that the benchmark finds in NumPy's result, after spoiling its last part."""
     operands, expected = cell.make_inputs()
     operands = cell.arrange(operands)
-    names = {"xp": np, "la": np.linalg, **dict(zip("ab", operands, strict=False))}
+    names = {"np": np, "xp": np, "la": np.linalg, **dict(zip("ab", operands, strict=False))}
     result = eval(STANDARD[cell.function], names)
     result = [*result[:-1], spoil(result[-1])] if isinstance(result, tuple) else spoil(result)
     return cell.operation.check(result, *operands, *expected)
 
 
 def spoil_last_matrix(part):
+    if not part.ndim:
+        return part * 2 + 1
     return np.concatenate([part[:-1], part[-1:] * 2 + 1])
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
 @pytest.mark.parametrize("function", STANDARD)
 def test_checks_tell_right_from_wrong(function, dtype):
-    cell = Cell.parse(function, dtype, "9x3x3,3x3" if function == "tensordot" else "9x3x3")
+    shapes = {"tensordot": "9x3x3,3x3", "outer": "9,3"}.get(function, "9x3x3")
+    cell = Cell.parse(function, dtype, shapes)
     limit = checks.tolerance(dtype)
     assert check_numpy(cell) <= limit
     assert check_numpy(cell, spoil_last_matrix) > limit

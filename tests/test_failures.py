@@ -119,6 +119,52 @@ def test_noise_is_not_passed_off_as_a_solution(count, n, dtype):
         assert caught.value.failed.mean() >= 0.9
 
 
+@pytest.mark.parametrize("n", [3, 4, 6, 11])
+def test_noise_that_a_pivot_inherits_is_refused(n):
+    """In sparse matrices the last pivot can be noise though nothing cancelled in its own sum."""
+    rng = np.random.default_rng(n)
+    a = rng.integers(-9, 10, (3000, n, n)) * (rng.random((3000, n, n)) < 0.6)
+    a[:, 1] = 3 * a[:, 0]
+    b = rng.normal(size=n)
+    with lanewise.options(on_failure="nan"):
+        assert np.isnan(linalg.inv(a)).all()
+        assert np.isnan([linalg.inv(one) for one in a[:300]]).all()
+        for x in (linalg.solve(a, b), linalg.lu_factor(a).solve(b)):
+            assert np.isnan(x).all(-1).mean() > 0.98  # the rest have a b nearly in the range
+    with pytest.raises(LinAlgError, match="singular"):
+        linalg.inv([[4, -4, 0], [6, -6, 0], [-2, 4, -8]])
+
+
+@every_dtype
+@pytest.mark.parametrize("on_failure", ["raise", "ignore"])
+@pytest.mark.parametrize(("stack", "n"), [((), 2), ((70,), 2), ((19,), 5), ((), 60)])
+def test_lines_too_far_apart_for_one_scale_are_balanced(stack, n, on_failure, dtype):
+    a, x = ordinary((*stack, n, n), dtype), gaussian((n,), dtype)
+    units = np.ones(n, a.real.dtype)
+    units[:2] = 2.0 ** (np.finfo(dtype).maxexp * 3 // 4 * np.array([1, -1]))
+    rows, columns = a * units[:, None], a * units
+    with lanewise.options(on_failure=on_failure):
+        assert_close(
+            linalg.solve(rows, (a @ x * units)[..., None])[..., 0], np.broadcast_to(x, (*stack, n))
+        )
+        assert_close(linalg.inv(rows) * units, linalg.inv(a))
+        assert_close(linalg.inv(columns) * units[:, None], linalg.inv(a))
+        assert_close(linalg.lu_factor(rows).inv() * units, linalg.inv(a))
+        small = np.finfo(dtype).eps * 30 * n
+        for scaled in (rows, columns):
+            sign, log = linalg.slogdet(scaled)
+            np.testing.assert_allclose((sign, log), linalg.slogdet(a), small, small)
+            if n < 10:
+                np.testing.assert_allclose(linalg.det(scaled), linalg.det(a), small)
+
+
+def test_a_diagonal_may_span_the_whole_range():
+    d = np.array([2.0**1022, 2.0**-1022])
+    assert_same_bits(linalg.inv(np.diag(d)), np.diag(d[::-1]))
+    assert_same_bits(linalg.solve(np.diag(d), np.ones(2)), d[::-1])
+    assert linalg.det(np.diag(d)) == 1
+
+
 @pytest.mark.parametrize("stack", [(), (19,)])
 def test_systems_that_only_look_singular_are_solved(stack):
     points = np.linspace(0, 1, 30)
@@ -151,6 +197,12 @@ def test_pivot_growth_is_redone_by_qr(stack, n, dtype):
     q, r = np.linalg.qr(a)
     want = checks.norm1(a) * checks.norm1(np.linalg.solve(r, checks.adjoint(q)))
     np.testing.assert_allclose(linalg.cond(a, 1), want, rtol=1e-3)
+
+
+def test_a_determinant_survives_growth_that_cancels():
+    a = growth(60)
+    a[:-1, -2], a[-1, -2], a[-2, -2] = 1, 0, 2
+    assert linalg.det(a) == pytest.approx(2.0**59, rel=1e-12)
 
 
 def test_a_determinant_survives_growth_beyond_the_range():

@@ -117,7 +117,7 @@ def test_integers_count_as_float64(call, dtype):
     entries = 3 * np.eye(4) + 1
     operands = [np.resize(entries[:, : x.shape[-1]], x.shape) for x in call.operands(entries)]
     got, want = call.function(*(x.astype(dtype) for x in operands)), call.function(*operands)
-    if parts(got)[0].dtype == dtype:  # a product of integers is exact, as in NumPy
+    if parts(got)[0].dtype == dtype or call.function is linalg.trace:  # exact, as in NumPy
         assert np.array_equal(got, want)
     else:
         assert_same_bits(got, want)

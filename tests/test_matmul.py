@@ -205,3 +205,25 @@ def test_the_last_of_a_stack_of_gapped_bytes(count, step):
     rng = np.random.default_rng(4)
     a, b = draw(rng, (3, 9, 4), np.int8).mT, draw(rng, (count, 3, 9 * step, 1), np.int8)
     assert_product(xp.matmul(a, b[:, :, ::step]), a, b[:, :, ::step])
+
+
+@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+@pytest.mark.parametrize("step", [2, 3, 4, 5])
+def test_gapped_operands_on_every_route(step, dtype):
+    rng = np.random.default_rng(step)
+    for m, k, n in [*ROUTES.values(), (4001, 2, 1), (4001, 3, 1), (4001, 4, 1)]:
+        a, b = (
+            draw(rng, (m, k * step), dtype)[:, ::step],
+            draw(rng, (k, n * step), dtype)[:, ::step],
+        )
+        for x, y in [(a, b), (a.copy(), b), (a, b.copy()), (a.copy(), b.copy()), (b.T, a.T)]:
+            assert_large_product(xp.matmul(x, y), x, y)
+
+
+@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+def test_stacks_in_fortran_order(dtype):
+    rng = np.random.default_rng(9)
+    for m, k, n in itertools.product([1, 3, 21], repeat=3):
+        a, b = draw(rng, (203, m, k), dtype), draw(rng, (203, k, n), dtype)
+        for x, y in itertools.product((a, a.copy("F"), a[0]), (b.copy("F"), b, b[0])):
+            assert_product(xp.matmul(x, y), x, y)

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from calls import CALLS
-from checks import assert_same_bits
+from checks import assert_close, assert_same_bits
 from isolation import in_own_process
 from matrices import DTYPES, ROUTES, growth, ordinary
 
@@ -57,6 +57,19 @@ def test_operands_are_not_read_past_either_end(call, dtype):
                 for at_end in (False, True)
             )
             assert_same_bits(first, last)
+
+
+@pytest.mark.parametrize("name", ["matmul", "matmul vector", "solve", "qr r", "vecdot", "trace"])
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("step", [2, 3, 4])
+def test_the_gap_after_the_last_entry_is_not_read(step, dtype, name):
+    def gapped(x):
+        room = np.repeat(x.ravel(), step)[: 1 - step]
+        return beside_a_guard_page(room, True, "C")[::step].reshape(x.shape)
+
+    for stack, n in [((), 16), ((), 33), ((), 256), ((64,), 2), ((64,), 4), ((67,), 16)]:
+        operands = CALLS[name].operands(ordinary((*stack, n, n), dtype))
+        assert_close(CALLS[name].function(*map(gapped, operands)), CALLS[name].function(*operands))
 
 
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint8", "int16", "int32", "int64", "float16"])

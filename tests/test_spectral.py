@@ -70,6 +70,35 @@ def test_any_mixture_of_ties_zeros_and_scales(n, dtype, seed, data):
     check_both_forms(d, e * data.draw(st.sampled_from([1, eps**0.5, 20 * eps])), dtype)
 
 
+@pytest.mark.parametrize("dtype", REAL)
+@pytest.mark.parametrize("n", [3, 4, 7])
+def test_short_bidiagonals_of_mixed_scales_converge(n, dtype):
+    rng, info = np.random.default_rng(n), np.finfo(dtype)
+    sizes = [0, info.tiny, info.tiny**0.5, info.eps**2, info.eps, info.eps**0.5, 1, 1, 2**0.5, 3]
+    a = (rng.choice(sizes, (20_000, n, n)) * (np.eye(n) + np.eye(n, k=1))).astype(dtype)
+    checks.assert_small(checks.svd(linalg, a))
+    for one in a[:200]:
+        checks.assert_small(checks.svd(linalg, one))
+
+
+@pytest.mark.parametrize(
+    ("d", "e"), [([1e-8, 3, 3 * 2**0.5], [3, 1e-9]), ([1, 1e-300, 1e-300], [0, 1e-30])]
+)
+def test_bidiagonals_that_stall_a_careless_shift(d, e):
+    assert_tight(checks.svd(linalg, bidiagonal(d, e)))
+
+
+@pytest.mark.parametrize("shape", [(1200, 400), (2000, 130), (9000, 40)], ids=str)
+def test_equal_columns_whose_rounding_errors_all_point_one_way(shape):
+    a = np.ones(shape, "float32")
+    checks.assert_small(checks.svd(linalg, a) | checks.qr(linalg, a))
+
+
+def test_tall_columns_keep_their_own_scales():
+    a = gaussian((9000, 7), "float32") * np.logspace(35, -35, 7, dtype="float32")
+    checks.assert_small(checks.qr(linalg, a))
+
+
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_diagonal_input_keeps_its_tiny_values(dtype):
     d = np.random.default_rng(0).permutation(np.r_[0, np.geomspace(1e-30, 1, 149)]).astype(dtype)

@@ -5,14 +5,14 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from checks import assert_same_bits
+from checks import assert_close, assert_same_bits
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matrices import DTYPES, gaussian
 from numpy.testing import assert_allclose, assert_array_equal
 
 import lanewise
-from lanewise.linalg import cross, matrix_norm, vecdot, vector_norm
+from lanewise.linalg import cross, matrix_norm, outer, trace, vecdot, vector_norm
 
 ORDERS = [2, 1, 0, np.inf, -np.inf, 3, 0.5, -1, -2.5, 1000]
 every_dtype = pytest.mark.parametrize("dtype", DTYPES)
@@ -106,6 +106,24 @@ def test_zeros_infinities_and_nan_act_as_in_numpy_and_spare_their_neighbours(dty
             with np.errstate(all="ignore"):
                 assert_allclose(got, np.linalg.norm(abs(x), order, axis=1), rtol=1e-5)
             assert_same_bits(got[6:], before[6:])
+
+
+def test_a_small_order_overflows_only_with_its_true_value():
+    tiny = np.finfo(float).tiny
+    want = np.exp(np.log(np.longdouble(1000)) / 0.008 + np.log(np.longdouble(tiny)))
+    assert vector_norm(np.full(1000, tiny), ord=0.008) == pytest.approx(want, rel=1e-11)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("shape", [(1, 1), (0, 3), (3, 0), (5, 17), (301, 67), (2, 4099)])
+def test_outer_products_and_traces(shape, dtype):
+    x, y = (gaussian((2 * n,), dtype, n)[::-2] for n in shape)
+    assert_close(outer(x, y), x[:, None] * y)
+    a = np.rint(gaussian((3, *shape), dtype) * 9)
+    for offset in (0, 1, -2, 5000, -5000):
+        for view in (a, a.mT, a[1, ::-1]):
+            want = np.trace(view, offset, -2, -1)
+            np.testing.assert_array_equal(trace(view, offset=offset), want, strict=True)
 
 
 def test_ten_million_single_precision_terms():

@@ -2,6 +2,8 @@
 // cannot change the width of a lane efficiently.
 #include "blas/convert.hpp"
 
+#include "core/tuning/products.hpp"
+
 namespace lanewise {
 namespace {
 
@@ -55,10 +57,12 @@ struct Cast {
   static LW_INLINE Stored narrow(Sum x) { return Stored(x); }
 };
 
+LW_INLINE void with_half(Format format, auto body) {
+  format == Format::kFloat16 ? body(Half()) : body(BrainFloat());
+}
+
 LW_INLINE void with_floating(Format format, auto body) {
-  if (format == Format::kFloat16) return body(Half());
-  if (format == Format::kBFloat16) return body(BrainFloat());
-  body(Cast<float, float>());
+  is_narrow(format) ? with_half(format, body) : body(Cast<float, float>());
 }
 
 // Any other format of two bytes is passed on as its bits.
@@ -100,9 +104,20 @@ LW_INLINE void for_entries(Index n, Index stride, auto body) {
   }
 }
 
+// Turns two matrices into single rows, if strides allow it for both.
+LW_INLINE void join_rows(auto& a, auto& b) {
+  if (a.cols == 1) {
+    a = a.t(), b = b.t();
+  } else if (a.has_joined_rows() && b.has_joined_rows()) {
+    a.cols = b.cols = a.rows * a.cols;
+    a.rows = b.rows = 1;
+  }
+}
+
 template <class F, class T>
 void widen_rows(F, const Grid& grid, View<T> to) {
-  const auto from = typed<F>(grid);
+  auto from = typed<F>(grid);
+  if (to.has_joined_rows()) join_rows(from, to);
   for (Index i = 0; i < from.rows; ++i) {
     const auto* const x = from.at(i, 0);
     T* const y = to.at(i, 0);
@@ -112,12 +127,54 @@ void widen_rows(F, const Grid& grid, View<T> to) {
 
 template <class F, class T>
 void narrow_rows(F, View<T> from, const Grid& grid) {
-  const auto to = typed<F>(grid);
+  auto to = typed<F>(grid);
+  if (from.has_joined_rows()) join_rows(from, to);
   for (Index i = 0; i < to.rows; ++i) {
     const T* const x = from.at(i, 0);
     auto* const y = to.at(i, 0);
     for_entries<F>(to.cols, to.col_stride, [=](Index j, Index at) { y[at] = F::narrow(x[j]); });
   }
+}
+
+// y ← y + Ax for contiguous rows. Each lane of a block sums its own terms.
+template <class F, class T>
+void add_dots(F, const Grid& grid, const T* x, T* y) {
+  constexpr Index kBlock = tuning::kLeastFusedRun;
+  const auto a = typed<F>(grid);
+  const Index whole = round_down(a.cols, kBlock), last = a.cols - kBlock;
+  for (Index i = 0; i < a.rows; ++i) {
+    const auto* const row = a.at(i, 0);
+    T sums[kBlock];
+#pragma omp simd
+    for (int j = 0; j < kBlock; ++j) {  // the last block, less what overlaps the one before
+      const T term = F::widen(row[last + j]) * x[last + j];
+      sums[j] = j >= int(whole - last) ? term : 0;
+    }
+    for (Index start = 0; start < whole; start += kBlock) {
+#pragma omp simd
+      for (Index j = 0; j < kBlock; ++j) sums[j] += F::widen(row[start + j]) * x[start + j];
+    }
+    Vec<T> total = Vec<T>::load(sums);
+    for (Index j = kChunk<T>; j < kBlock; j += kChunk<T>) total += Vec<T>::load(sums + j);
+    y[i] += sum_of_lanes(total);
+  }
+}
+
+// The same for contiguous columns, a few at a time.
+template <class F, class T>
+void add_columns(F, const Grid& grid, const T* x, T* y) {
+  const auto a = typed<F>(grid);
+  for_groups<4>(a.cols, [&](Index j, auto size) LW_INLINE_LAMBDA {
+    const auto* const first = a.at(0, j);
+#pragma omp simd
+    for (Index i = 0; i < a.rows; ++i) {
+      T sum = y[i];
+      LW_UNROLL for (int c = 0; c < size.value; ++c) {
+        sum += F::widen(first[c * a.col_stride + i]) * x[j + c];
+      }
+      y[i] = sum;
+    }
+  });
 }
 
 // Memory runs along the depth, so a column of words is just a column of entries.
@@ -181,6 +238,18 @@ void narrow(const View<float>& from, const Grid& to) {
 
 void narrow(const View<Word>& from, const Grid& to) {
   with_integer(to.format, [&](auto format) { narrow_rows(format, from, to); });
+}
+
+void add_product(const Grid& a, const float* x, float* y) {
+  with_half(a.format, [&](auto format) {
+    a.col_stride == 1 ? add_dots(format, a, x, y) : add_columns(format, a, x, y);
+  });
+}
+
+void add_product(const Grid& a, const Word* x, Word* y) {
+  with_narrow_integer(a.format, [&](auto format) {
+    a.col_stride == 1 ? add_dots(format, a, x, y) : add_columns(format, a, x, y);
+  });
 }
 
 void requantise(const View<Word>& from, const Requantisation& how, const Grid& grid) {

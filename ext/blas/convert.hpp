@@ -22,6 +22,11 @@ void widen(const Grid& from, const View<Word>& to);
 void narrow(const View<float>& from, const Grid& to);
 void narrow(const View<Word>& from, const Grid& to);
 
+// y ← y + Ax, with A widened in registers. A has contiguous rows of at least tuning::kLeastFusedRun
+// entries, or else contiguous columns.
+void add_product(const Grid& a, const float* x, float* y);
+void add_product(const Grid& a, const Word* x, Word* y);
+
 // y = clip(round(scale·x) + zero_point), where a negative x is first multiplied by `slope`.
 struct Requantisation {
   View<const double> scale;  // its column stride is 0 or 1

@@ -1,27 +1,10 @@
 // A block of dot products, each in a register of its own, that share their loads.
 #include "blas/tiles.hpp"
 #include "core/tuning/products.hpp"
+#include "kernels/transpose.hpp"
 
 namespace lanewise {
 namespace {
-
-// Lane i of the result is the sum of the lanes of sums[i], which are overwritten. This is a
-// transposition that adds the two halves at each stage, and so has half as much left to move.
-template <int Count, int Step = 1, class R>
-LW_INLINE Vec<R> sums_of_lanes(Vec<R>* sums) {
-  constexpr int kWidth = Vec<R>::kWidth;
-  if constexpr (Step == kWidth) {
-    return sums[0];
-  } else {
-    constexpr auto kKept = [](int k) { return k & Step ? kWidth + k : k; };
-    constexpr auto kMoved = [](int k) { return k & Step ? kWidth + k - Step : k + Step; };
-    LW_UNROLL for (int i = 0; i < Count; i += 2) {
-      const auto a = sums[i].part[0], b = sums[min(i + 1, Count - 1)].part[0];
-      sums[i / 2] = Vec<R>::of(native::shuffle<kKept>(a, b) + native::shuffle<kMoved>(a, b));
-    }
-    return sums_of_lanes<(Count + 1) / 2, 2 * Step>(sums);
-  }
-}
 
 // totals[i] = the sum of the lanes of sums[i]; whole registers are written.
 template <int Count, class R>

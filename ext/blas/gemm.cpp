@@ -2,8 +2,6 @@
 // tile's rows of A stay in L1, and tiles run along the rows of C.
 #include "blas/gemm.hpp"
 
-#include <chrono>
-
 #include "blas/blocked.hpp"
 #include "blas/epilogue.hpp"
 #include "blas/tiling.hpp"
@@ -76,7 +74,7 @@ struct Job : Product<T> {
 // An operand is copied only if it is read often enough, and from far enough, to repay it.
 template <class T>
 bool beyond_l1(Index stride, Index count) {
-  return (stride < 0 ? -stride : stride) * count * Index(sizeof(T)) > caches().l1;
+  return distance(stride) * count * Index(sizeof(T)) > caches().l1;
 }
 
 template <class T>
@@ -88,7 +86,7 @@ template <class T>
 bool should_pack_b(const Job<T>& p, Index depth) {
   if (p.panels.data) return false;
   return !p.b.has_contiguous_rows() ||
-         (p.c.rows > 2 * kTileRows<T> && beyond_l1<T>(p.b.row_stride, depth));
+         (p.c.rows > tuning::kUnpackedRows<T> && beyond_l1<T>(p.b.row_stride, depth));
 }
 
 // The two inner loops: every tile of C, for one slice of the depth. If A and C are `far` away, what
@@ -112,7 +110,7 @@ void sweep_tiles(const Job<T>& p, bool far) {
       tile.b.data = p.panels.at(0, j);
       tile.c.data = c.at(i, j);
       run.count = one_by_one || cols < kTileCols<T> ? 1 : (end - j) / kTileCols<T>;
-      Lookahead ahead;
+      Prefetch ahead;
       if (one_by_one) {
         for (Index r = 0; r < rows; ++r) prefetch(tile.c.at(r, 0), cols * sizeof(T));
         if (next_row < last_next_row) ahead = {a.at(next_row++, 0), sizeof(T)};
@@ -137,7 +135,7 @@ void multiply_block(const Job<T>& whole, Index depth) {
   const Index m = p.c.rows, n = p.c.cols, k = p.depth();
 
   const bool pack_a = should_pack_a(p, depth), pack_b = should_pack_b(p, depth);
-  const bool far = (m * (n + depth)) * Index(sizeof(T)) > caches().l2 / 4;
+  const bool far = (m * (n + depth)) * Index(sizeof(T)) > tuning::far_bytes();
   const Index height = pack_a ? tuning::kPackedRows : m;
   Workspace workspace;
   T* const b_room = pack_b ? workspace.take<T>(depth, round_up(n, kTileCols<T>)) : nullptr;
@@ -170,7 +168,7 @@ void share_out(Job<T> p, Index depth, Index widest, int team) {
   Tiling tiling = tiling_for<T>(m, n, widest, p.flops(), team, triangular, p.panels.data);
   Workspace workspace;
   if (tiling.down.parts >= tuning::kSharersOfPanels && should_pack_b(p, depth) &&
-      p.depth() * padded * Index(sizeof(T)) <= caches().l3 / 4) {
+      p.depth() * padded * Index(sizeof(T)) <= tuning::shared_copy_bytes()) {
     T* const room = workspace.take<T>(p.depth(), padded);
     pack_panels<T>(p.b, room);
     p.panels = {room, kTileCols<T>, p.depth() * kTileCols<T>};
@@ -185,7 +183,8 @@ void share_out(Job<T> p, Index depth, Index widest, int team) {
 template <class T>
 void share_out_with_packed_a(const Job<T>& p, Index depth, Index widest, int team) {
   const Index m = p.c.rows, k = p.depth();
-  const Index most_rows = max(caches().l3 / 4 / (depth * Index(sizeof(T))), tuning::kPackedRows);
+  const Index most_rows =
+      max(tuning::shared_copy_bytes() / (depth * Index(sizeof(T))), tuning::kPackedRows);
   const Index height = even_part(m, most_rows, kTileRows<T>);
   Workspace workspace;
   const View<T> room = row_major<T>(workspace, height, depth);
@@ -238,7 +237,7 @@ void multiply_blocked(const Product<T>& p, Band band, Extras<T> extras) {
   if (team == 1 && n <= blocks.cols) return multiply_block(job, depth);
   const Index widest = round_down(
       min(blocks.cols * blocks.depth / depth, tuning::kMostWidening * blocks.cols), kTileCols<T>);
-  if (n > 2 * widest && should_pack_a(job, depth)) {
+  if (n > tuning::kSharersOfA * widest && should_pack_a(job, depth)) {
     return share_out_with_packed_a(job, depth, widest, team);
   }
   share_out(job, depth, widest, team);
@@ -264,26 +263,6 @@ void gemm_triangle(Triangle triangle, Coefficient<T> alpha, const Factor<T>& a, 
                    Coefficient<T> beta, const View<T>& c) {
   multiply_blocked<T>({alpha, a, b, beta, c}, Band::of(triangle));
 }
-
-template <class R>
-double measure_fma_peak() {
-  constexpr int kChains = 12;
-  constexpr Index kSteps = 1 << 23;
-  volatile R opaque = 0.5;
-  const Vec<R> half = R(opaque);
-  Vec<R> chains[kChains];
-  LW_UNROLL for (int c = 0; c < kChains; ++c) chains[c] = R(c);
-  const auto start = std::chrono::steady_clock::now();
-  for (Index step = 0; step < kSteps; ++step) {
-    LW_UNROLL for (int c = 0; c < kChains; ++c) chains[c] = fma(chains[c], half, half);
-  }
-  LW_UNROLL for (int c = 0; c < kChains; ++c) opaque = sum_of_lanes(chains[c]);
-  const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
-  return 2.0 * kSteps * kChains * Vec<R>::kWidth / time.count();
-}
-
-template double measure_fma_peak<float>();
-template double measure_fma_peak<double>();
 
 #define LW_INSTANTIATE(T)                                                            \
   template void gemm<T>(T, const Factor<T>&, const Factor<T>&, T, const View<T>&);   \

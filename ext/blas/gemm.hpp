@@ -49,10 +49,6 @@ template <ScalarElement T>
 void gemm_triangle(Triangle triangle, Coefficient<T> alpha, const Factor<T>& a, const Factor<T>& b,
                    Coefficient<T> beta, const View<T>& c);
 
-// GFLOP/s of one core on a loop of nothing but multiply-adds.
-template <class R>
-double measure_fma_peak();
-
 // C ← αAB + βC across lanes, by register blocks. Every stride is as good as another.
 template <LaneElement E>
 void gemm(Base<E> alpha, const Factor<E>& a, const Factor<E>& b, Base<E> beta, const View<E>& c) {

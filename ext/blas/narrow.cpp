@@ -14,7 +14,8 @@ namespace {
 template <class T>
 View<T> widened(const Grid& a, Workspace& workspace) {
   if (a.is_column_major()) return widened<T>(a.t(), workspace).t();
-  const View<T> copy = row_major<T>(workspace, a.rows, a.cols);
+  const View<T> copy = a.cols < tuning::kLeastFusedRun ? joined_rows<T>(workspace, a.rows, a.cols)
+                                                       : row_major<T>(workspace, a.rows, a.cols);
   widen(a, copy);
   return copy;
 }
@@ -26,8 +27,8 @@ View<T> widened(const Grid& a, Index count, Index& step, Workspace& workspace) {
   if (step == 0) return widened<T>(a, workspace);
   const Index size = a.rows * a.cols;
   T* const room = workspace.take<T>(count, size);
-  if (step == size && a.col_stride == 1 && (a.rows == 1 || a.row_stride == a.cols)) {
-    widen({a.data, 1, count * size, 0, 1, a.format}, View<T>{room, 1, count * size, 0, 1});
+  if (a.rows == 1 || a.row_stride == a.cols * a.col_stride) {  // each matrix is a row
+    widen({a.data, count, size, step, a.col_stride, a.format}, View<T>{room, count, size, size, 1});
   } else {
     for (Index i = 0; i < a.rows; ++i) {  // row i of every matrix
       widen({a.block(i, 0, 1, a.cols).data, count, a.cols, step, a.col_stride, a.format},
@@ -38,6 +39,11 @@ View<T> widened(const Grid& a, Index count, Index& step, Workspace& workspace) {
   return {room, a.rows, a.cols, a.cols, 1};
 }
 
+bool fuses(const Grid& a) {
+  if (a.col_stride == 1) return a.cols >= tuning::kLeastFusedRun;
+  return a.row_stride == 1 && a.rows >= tuning::kLeastFusedRun;
+}
+
 // The blocks depend on the shape alone, since they decide the routes and so the rounding.
 template <class T>
 void by_widening(const Grid& a, const Grid& b, const Finish<T>& finish) {
@@ -46,26 +52,36 @@ void by_widening(const Grid& a, const Grid& b, const Finish<T>& finish) {
                          ? tuning::kWidenedVectorSide
                          : tuning::kWidenedSide;
   const auto parts = [&](Index length, Index other) {
-    const bool halves = length > side || (length >= other && double(m) * n * k > 1e5);
+    const bool halves =
+        length > side || (length >= other && double(m) * n * k > tuning::kLeastHalvedTerms);
     return halves ? round_up(ceil_div(length, side), 2) : 1;
   };
   const Tiling tiling{{m, tuning::kTileRows<T>, parts(m, n)}, {n, kChunk<T>, parts(n, m + 1)}};
   const Index most_depth =
       tuning::kWidenedEntries / max(min(m, side) + min(n, side), tuning::kLeastWidenedLines);
   const Index depth = even_part(max(k, 1), most_depth, kChunk<T>);
-  const int team = team_for((double(m) * n + 8.0 * (m + n)) * k);
+  const int team = team_for((double(m) * n + tuning::kTermsPerWidening * (m + n)) * k);
+  const bool symmetric = a.data == b.data && m == n && m > 1;  // only if all blocks round alike
   tiling.run(team, [&](Index i, Index j, Index rows, Index cols) {
     Workspace workspace;
-    const View<T> sums = row_major<T>(workspace, rows, cols);
-    if (k == 0) set_zero(sums);
+    const View<T> sums = min(m, n) == 1 || cols < tuning::kLeastFusedRun
+                             ? joined_rows<T>(workspace, rows, cols)
+                             : row_major<T>(workspace, rows, cols);
+    if (k == 0 || min(m, n) == 1) set_zero(sums);
     for (Index start = 0; start < k; start += depth) {
       checkpoint();
       Workspace copies;
       const Index terms = min(depth, k - start);
-      const Product<T> p{1, widened<T>(a.block(i, start, rows, terms), copies),
-                         widened<T>(b.block(start, j, terms, cols), copies), T(start > 0), sums};
-      // AAᵀ stays symmetric only if all blocks round alike.
-      a.data == b.data&& m == n&& m > 1 ? multiply_blocked(p) : multiply(p);
+      const Grid left = a.block(i, start, rows, terms), right = b.block(start, j, terms, cols);
+      if (n == 1 && fuses(left)) {
+        add_product(left, widened<T>(right, copies).data, sums.data);
+      } else if (m == 1 && fuses(right.t())) {
+        add_product(right.t(), widened<T>(left, copies).data, sums.data);
+      } else {
+        const Product<T> p{1, widened<T>(left, copies), widened<T>(right, copies), T(start > 0),
+                           sums};
+        symmetric ? multiply_blocked(p) : multiply(p);
+      }
       if (a.format == Format::kBool && k >> 32) {  // a count must not wrap round to false
         for (Index s = 0; s < rows * cols; ++s)
           sums(s / cols, s % cols) = sums(s / cols, s % cols) != 0;

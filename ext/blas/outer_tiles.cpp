@@ -1,5 +1,6 @@
 #include "blas/epilogue.hpp"
 #include "blas/tiles.hpp"
+#include "kernels/tile.hpp"
 
 namespace lanewise {
 namespace {
@@ -70,7 +71,7 @@ LW_INLINE void with_strip(Index cols, auto body) {
 // Only tiles of full height, which do nearly all the work, have the extras compiled into them.
 
 template <class T>
-void outer_tiles(const Product<T>& p, const Run& run, Lookahead ahead) {
+void outer_tiles(const Product<T>& p, const Run& run, Prefetch ahead) {
   with_count<tuning::kTileRows<T>>(p.c.rows, [&](auto rows) LW_INLINE_LAMBDA {
     with_strip<T>(p.c.cols, [&](auto strip) LW_INLINE_LAMBDA {
       if constexpr (rows == tuning::kTileRows<T> && !std::is_integral_v<T>) {
@@ -82,8 +83,7 @@ void outer_tiles(const Product<T>& p, const Run& run, Lookahead ahead) {
 }
 
 template <class T>
-void outer_tiles(const Product<T>& p, const Run& run, Lookahead ahead,
-                 const Epilogue<T>& epilogue) {
+void outer_tiles(const Product<T>& p, const Run& run, Prefetch ahead, const Epilogue<T>& epilogue) {
   if constexpr (std::is_floating_point_v<T>) {
     if (p.c.rows == tuning::kTileRows<T> && epilogue.takes_chunks()) {
       if (!ahead.start) ahead.start = p.a.data;
@@ -96,9 +96,9 @@ void outer_tiles(const Product<T>& p, const Run& run, Lookahead ahead,
   epilogue(p.c.col_range(0, run.count * p.c.cols));
 }
 
-#define LW_INSTANTIATE(T)                                              \
-  template void outer_tiles(const Product<T>&, const Run&, Lookahead); \
-  template void outer_tiles(const Product<T>&, const Run&, Lookahead, const Epilogue<T>&);
+#define LW_INSTANTIATE(T)                                             \
+  template void outer_tiles(const Product<T>&, const Run&, Prefetch); \
+  template void outer_tiles(const Product<T>&, const Run&, Prefetch, const Epilogue<T>&);
 LW_FOR_EACH_SUM(LW_INSTANTIATE)
 
 }  // namespace lanewise

@@ -4,9 +4,10 @@
 #include <utility>
 
 #include "blas/epilogue.hpp"
-#include "blas/sweeps.hpp"
+#include "blas/runs.hpp"
 #include "core/tuning/products.hpp"
 #include "kernels/matrix.hpp"
+#include "kernels/zip.hpp"
 
 namespace lanewise {
 namespace {
@@ -28,34 +29,58 @@ Index team_part(Index total, Index most, Index unit, int team) {
   return round_up(ceil_div(total, round_up(ceil_div(total, most), team)), unit);
 }
 
+// Whether rows are contiguous, or can be made so about as fast as they are read.
 template <class T>
-bool suits_dots(const Product<T>& p) {
-  if (!p.a.has_contiguous_rows() || !tuning::prefers_dots<T>(p.c.cols, p.depth())) return false;
-  return p.b.has_contiguous_cols() || (p.c.cols <= tuning::kCopiedForDots<T> && p.c.rows >= 16);
+bool has_near_rows(const View<T>& a) {
+  return a.has_contiguous_rows() || a.runs_along_rows() || can_zip(a.col_stride);
 }
 
-// Few columns, and rows of A that lie along the depth. A is read once, where it is.
+// A with contiguous rows: itself, or a copy in a corner of `room`.
+template <class T>
+Conjugable<T> staged(const Conjugable<T>& a, const View<T>& room) {
+  if (!room.data) return a;
+  const View<T> corner = room.block(0, 0, a.rows, a.cols);
+  copy_on_this_thread<T>(a, corner);
+  return {corner, a.conjugate};
+}
+
+template <class T>
+View<T> room_to_stage(const Conjugable<T>& a, Index rows, Index cols, Workspace& workspace) {
+  return a.has_contiguous_rows() ? View<T>() : row_major<T>(workspace, rows, cols);
+}
+
+template <class T>
+bool suits_dots(const Product<T>& p) {
+  if (!has_near_rows(p.a) || !tuning::prefers_dots<T>(p.c.cols, p.depth())) return false;
+  return has_near_rows(p.b.t()) || tuning::copies_for_dots<T>(p.c.rows, p.c.cols);
+}
+
+// Few columns, and rows of A that lie along memory. A is read once.
 template <class T>
 void by_dot_products(const Product<T>& p) {
   const Index m = p.c.rows, n = p.c.cols, k = p.depth();
-  const Index most_depth = max(tuning::kDotSliceBytes / Index(sizeof(T)) / min(n, kDotCols), 1);
+  constexpr Index kSlice = tuning::kDotSliceBytes / sizeof(T);
+  const bool in_place = p.a.has_contiguous_rows();
+  const Index most_depth = kSlice / (min(n, kDotCols) + (in_place ? 0 : min(m, kDotRows<T>)));
   const Index depth = k <= most_depth ? k : even_part(k, most_depth, kChunk<T>);
   // With several groups of columns, a band of A waits in L2 for the later ones.
-  const Index band = n <= kDotCols ? m : kDotRows<T>;
+  const Index band = !in_place       ? round_up(kSlice / 2 / depth + 1, kDotRows<T>)
+                     : n <= kDotCols ? m
+                                     : kDotRows<T>;
   const int team = team_for_product(p);
-  const Index most_rows = max(Index(tuning::kMostTaskFlops / (16.0 * k * n)), kDotRows<T>);
+  const Index most_rows =
+      max(Index(tuning::kMostTaskFlops / (tuning::kFlopsPerDotTerm * k * n)), kDotRows<T>);
   parallel_parts(m, team_part(m, most_rows, kDotRows<T>, team), team, [&](Index top, Index rows) {
     Workspace workspace;
-    const bool copies = !p.b.has_contiguous_cols();
-    const View<T> room = copies ? column_major<T>(workspace, depth, n) : View<T>();
+    const View<T> for_a = room_to_stage(p.a, min(band, rows), depth, workspace);
+    const View<T> for_b = room_to_stage(p.b.t(), n, depth, workspace);
     for (Index start = 0; start < k; start += depth) {
       Product<T> slice = p.block(top, 0, rows, n).slice(start, min(depth, k - start));
-      if (copies) {
-        copy_on_this_thread<T>(slice.b, room.row_range(0, slice.depth()));
-        slice.b = {room.row_range(0, slice.depth()), p.b.conjugate};
-      }
+      slice.b = staged(slice.b.t(), for_b).t();
       for (Index i = 0; i < rows; i += band) {
-        run_down<Dots<T>>(slice.block(i, 0, min(band, rows - i), n));
+        Product<T> part = slice.block(i, 0, min(band, rows - i), n);
+        part.a = staged(part.a, for_a);
+        run_down<Dots<T>>(part);
       }
     }
   });
@@ -63,8 +88,8 @@ void by_dot_products(const Product<T>& p) {
 
 template <class T>
 bool suits_streaming(const Product<T>& p) {
-  return p.c.rows <= tuning::kStreamedRows<T> && p.b.col_stride == 1 &&
-         p.c.cols > 2 * kTileCols<T> && p.depth() * p.c.cols * Index(sizeof(T)) > caches().l1;
+  return (p.b.col_stride == 1 || p.b.runs_along_rows()) &&
+         tuning::prefers_streaming<T>(p.c.rows, p.c.cols, p.depth(), p.c.has_contiguous_rows());
 }
 
 // The width of a first tile after which no load straddles two cache lines, if there is one. Where
@@ -76,13 +101,16 @@ Index columns_before_alignment(const Conjugable<T>& b) {
   return helps ? kTileCols<T> - beyond / sizeof(T) : 0;
 }
 
-// Few rows, and a B with contiguous rows. B is read once, where it is, a few rows at a time.
+// Few rows, and a B whose rows lie along memory. B is read once, a few rows at a time.
 template <class T>
 void by_streaming(const Product<T>& p) {
-  const Index m = p.c.rows, n = p.c.cols, k = p.depth(), depth = tuning::streamed_depth(m);
+  const Index m = p.c.rows, n = p.c.cols, k = p.depth();
+  const Index depth =
+      max(tuning::streamed_depth(m), tuning::kStreamedBytes / (n * Index(sizeof(T))));
+  const Index bytes = p.b.col_stride == 1 ? tuning::kStreamedBytes : tuning::kStagedRowBytes;
   const Index height = even_part(m, kTileRows<T>);
   const int team = team_for_product(p);
-  const Index width = team_part(n, tuning::kStreamedBytes / sizeof(T), kTileCols<T>, team);
+  const Index width = team_part(n, bytes / sizeof(T), kTileCols<T>, team);
   parallel_parts(n, width, team, [&](Index left, Index cols) {
     Workspace workspace;
     Product<T> part = p.block(0, left, m, cols);
@@ -90,12 +118,14 @@ void by_streaming(const Product<T>& p) {
     const bool apart = k > depth || p.c.col_stride != 1;
     if (apart) part.c = row_major<T>(workspace, m, cols);
     if (apart && !is_zero(p.beta)) copy_on_this_thread<T>(p.c.col_range(left, cols), part.c);
-    const Index head = apart ? min(columns_before_alignment(part.b), cols) : 0;
+    const View<T> for_b = room_to_stage(p.b, min(depth, k), cols, workspace);
+    const Index head = apart && !for_b.data ? min(columns_before_alignment(part.b), cols) : 0;
     const Run along{(cols - head) / kTileCols<T>, 0, kTileCols<T>, kTileCols<T>};
     const Index tail = head + along.count * kTileCols<T>;
     for (Index start = 0; start < k; start += depth) {
-      if (start % (256 * depth) == 0) checkpoint();
-      const Product<T> slice = part.slice(start, min(depth, k - start));
+      if (start % (tuning::kSlicesPerCheckpoint * depth) == 0) checkpoint();
+      Product<T> slice = part.slice(start, min(depth, k - start));
+      slice.b = staged(slice.b, for_b);
       for (Index i = 0; i < m; i += height) {
         const Index rows = min(height, m - i);
         if (head > 0) outer_tiles(slice.block(i, 0, rows, head), Run());
@@ -109,8 +139,8 @@ void by_streaming(const Product<T>& p) {
 
 template <class T>
 bool suits_one_panel(const Product<T>& p) {
-  return p.c.cols <= kTileCols<T> && p.depth() * p.c.cols * Index(sizeof(T)) <= caches().l1 / 2 &&
-         p.c.rows > tuning::kStreamedRows<T> && p.c.has_contiguous_rows() &&
+  if (p.c.cols == 1 && p.a.row_stride == 1 && p.c.row_stride == 1) return false;  // lanes go down A
+  return tuning::fits_one_panel<T>(p.c.rows, p.c.cols, p.depth()) && p.c.has_contiguous_rows() &&
          (p.a.col_stride == 1 || p.depth() <= tuning::streamed_depth(kTileRows<T>));
 }
 
@@ -126,7 +156,7 @@ void by_one_panel(Product<T> p) {
   parallel_parts(p.c.rows, part, team, [&](Index top, Index rows) {
     const Run row_by_row{rows, p.a.row_stride, 0, p.c.row_stride};
     const bool narrow = 2 * p.c.cols <= kChunk<T>;
-    const Index done = narrow ? tiny_products(p.block(top, 0, 1, p.c.cols), row_by_row) : 0;
+    const Index done = narrow ? permuted_products(p.block(top, 0, 1, p.c.cols), row_by_row) : 0;
     run_down<Outer<T>>(p.block(top + done, 0, rows - done, p.c.cols));
   });
 }
@@ -142,7 +172,7 @@ bool is_symmetric(const Product<T>& p) {
 template <class T>
 void mirror(const View<T>& c) {
   const int team = team_for_bytes(double(c.rows) * c.cols * sizeof(T));
-  parallel_parts(c.rows, 16, team, [&](Index i, Index rows) {
+  parallel_parts(c.rows, tuning::kPartUnit, team, [&](Index i, Index rows) {
     copy_on_this_thread<T>(c.block(i + rows, i, c.rows - i - rows, rows).t(),
                            c.block(i, i + rows, rows, c.rows - i - rows));
     for (Index r = i; r < i + rows; ++r) {
@@ -187,7 +217,7 @@ void by_short_slices(const Product<T>& p, Band band) {
     const Index of_b = p.b.row_stride * sizeof(T),
                 of_a = p.a.data == p.b.data ? 0 : p.a.col_stride * sizeof(T);
     Index fetched = start + depth < k ? 0 : of_a + of_b + kCacheLine;
-    const auto next = [&]() -> Lookahead {
+    const auto next = [&]() -> Prefetch {
       const Index at = std::exchange(fetched, fetched + kCacheLine),
                   in_a = at - round_up(of_b, kCacheLine);
       if (in_a >= of_a) return {};
@@ -200,7 +230,7 @@ void by_short_slices(const Product<T>& p, Band band) {
         const Index cols =
             min(min(kTileCols<T>, n - j), round_up(band.last + i + rows - j, kChunk<T>));
         outer_tiles(slice.block(i, j, rows, cols), Run(),
-                    rows == kTileRows<T> ? next() : Lookahead());
+                    rows == kTileRows<T> ? next() : Prefetch());
       }
     }
   }

@@ -16,6 +16,11 @@ LW_INLINE void multiply(Coefficient<T> alpha, const Factor<T>& a, const Factor<T
   multiply<T>({alpha, a, b, beta, c});
 }
 
+// Copies `count` matrices that are `step` entries apart. Gives the first, and the copies' step.
+template <class T>
+Conjugable<T> with_contiguous_rows(const Conjugable<T>& x, Index count, Index& step,
+                                   Workspace& workspace);
+
 // A run of products that are small (see tuning::is_small_product), on this thread. C has contiguous
 // rows.
 template <class T>

@@ -1,6 +1,6 @@
 // Runs of small products. The choice of tile is made once for a batch, and not for each matrix.
 #include "blas/product.hpp"
-#include "blas/sweeps.hpp"
+#include "blas/runs.hpp"
 #include "kernels/matrix.hpp"
 
 namespace lanewise {
@@ -22,26 +22,11 @@ LW_INLINE void run_through(const Product<T>& p, const Run& batch) {
   }
 }
 
-// Copies the B of each product to row-major matrices that follow one another in `room`.
+// Cᵀ = BᵀAᵀ, for every product of a run.
 template <class T>
-void gather_rows(Product<T>& p, Run& run, T* room) {
-  const Index size = p.b.rows * p.b.cols, count = run.b == 0 ? 1 : run.count;
-  const View<T> first{room, p.b.rows, p.b.cols, p.b.cols, 1};
-  if (size <= 4 * kChunk<T>) {
-    for (Index i = 0; i < first.rows; ++i) {
-      for (Index j = 0; j < first.cols; ++j) {
-        const T* const from = p.b.at(i, j);
-        for (Index s = 0, step = run.b; s < count; ++s) first.at(i, j)[s * size] = from[s * step];
-      }
-    }
-  } else {
-    for (Index s = 0; s < count; ++s) {
-      copy_on_this_thread<T>(p.along(run, s).b,
-                             {room + s * size, first.rows, first.cols, first.cols, 1});
-    }
-  }
-  p.b = {first, p.b.conjugate};
-  if (run.b != 0) run.b = size;
+LW_INLINE void transpose(Product<T>& p, Run& run) {
+  p = p.t();
+  run = {run.count, run.b, run.a, run.c};
 }
 
 template <class T>
@@ -51,28 +36,62 @@ Index bytes_of(const Product<T>& p) {
 
 }  // namespace
 
+// The stack is seen as one long matrix where strides allow, since tiny ones copy slowly.
+template <class T>
+Conjugable<T> with_contiguous_rows(const Conjugable<T>& x, Index count, Index& step,
+                                   Workspace& workspace) {
+  const Index m = x.rows, n = x.cols, given = step;
+  if (given == 0) count = 1;
+  if (x.has_joined_rows() && count > 1) {  // each matrix is a row
+    const View<T> all = joined_rows<T>(workspace, count, m * n);
+    copy_on_this_thread<T>({x.data, count, m * n, given, x.col_stride}, all);
+    step = m * n;
+    return {View<T>{all.data, m, n, n, 1}, x.conjugate};
+  }
+  const View<T> all = row_major<T>(workspace, m, count * n);  // the matrices side by side
+  if (given == n * x.col_stride) {
+    copy_on_this_thread<T>({x.data, m, all.cols, x.row_stride, x.col_stride}, all);
+  } else if (count >= m || (count > 1 && distance(given) < distance(x.row_stride))) {
+    for (Index i = 0; i < m; ++i) {
+      copy_on_this_thread<T>({x.at(i, 0), count, n, given, x.col_stride},
+                             {all.at(i, 0), count, n, n, 1});
+    }
+  } else {
+    for (Index s = 0; s < count; ++s) {
+      copy_on_this_thread<T>({x.data + s * given, m, n, x.row_stride, x.col_stride},
+                             all.col_range(s * n, n));
+    }
+  }
+  if (given != 0) step = n;
+  return {all.col_range(0, n), x.conjugate};
+}
+
 template <class T>
 void multiply_small(const Product<T>& first, const Run& whole) {
   const Index m = first.c.rows, n = first.c.cols;
   const bool dots = first.a.has_contiguous_rows() && first.b.has_contiguous_cols() &&
-                    min(m, n) <= 2 && tuning::prefers_dots<T>(min(m, n), first.depth());
-  const Index batch = whole.count == 1 ? 1 : max(tuning::kBatchBytes / bytes_of(first), 1);
-  const Index done = whole.count >= tuning::kLeastTinyRun ? tiny_products(first, whole) : 0;
+                    min(m, n) <= tuning::kSmallDotSide &&
+                    tuning::prefers_dots<T>(min(m, n), first.depth());
+  const Index batch = whole.count == 1 ? 1 : max(tuning::kSmallBatchBytes / bytes_of(first), 1);
+  const Index done = whole.count >= tuning::kLeastPermutedRun ? permuted_products(first, whole) : 0;
   for (Index start = done; start < whole.count; start += batch) {
     Product<T> p = first.along(whole, start);
     Run run{min(batch, whole.count - start), whole.a, whole.b, whole.c};
     if (dots) {
-      if (m < n) p = p.t(), run = {run.count, run.b, run.a, run.c};
+      if (m < n) transpose(p, run);
       run_through<Dots<T>>(p, run);
       continue;
     }
     Workspace workspace;
-    if (!p.b.has_contiguous_rows()) gather_rows(p, run, workspace.take<T>(batch, p.depth() * n));
+    if (n == 1 && m > 1 && p.a.row_stride == 1 && p.c.row_stride == 1) transpose(p, run);
+    if (!p.b.has_contiguous_rows()) p.b = with_contiguous_rows(p.b, run.count, run.b, workspace);
     run_through<Outer<T>>(p, run);
   }
 }
 
-#define LW_INSTANTIATE(T) template void multiply_small(const Product<T>&, const Run&);
+#define LW_INSTANTIATE(T)                                      \
+  template void multiply_small(const Product<T>&, const Run&); \
+  template Conjugable<T> with_contiguous_rows(const Conjugable<T>&, Index, Index&, Workspace&);
 LW_FOR_EACH_SUM(LW_INSTANTIATE)
 
 }  // namespace lanewise

@@ -3,12 +3,8 @@
 #pragma once
 
 #include "blas/gemm.hpp"
-#include "kernels/tile.hpp"
 
 namespace lanewise {
-
-// The types in which products are summed. Unsigned sums wrap, so they serve signed integers too.
-#define LW_FOR_EACH_SUM(X) LW_FOR_EACH_SCALAR(X) X(std::uint32_t) X(std::uint64_t)
 
 // `count` products, and the entries from each one's A, B and C to the next's.
 struct Run {
@@ -44,17 +40,9 @@ struct Product {
   }
 };
 
-inline constexpr Index kCacheLine = 64;
-
-LW_INLINE void prefetch(const void* start, Index bytes) {
-  for (Index b = 0; b < bytes; b += kCacheLine) {
-    __builtin_prefetch(static_cast<const char*>(start) + b, 0, 2);
-  }
-}
-
 // Memory that a later tile will want. The tiles fetch a cache line for each term, `step` bytes
 // apart, and so hide the wait behind their arithmetic.
-struct Lookahead {
+struct Prefetch {
   const void* start = nullptr;
   Index step = 0;
 
@@ -66,14 +54,14 @@ struct Lookahead {
 
 // Sums outer products, for at most kTileRows × kTileCols entries. B and C have contiguous rows.
 template <class T>
-void outer_tiles(const Product<T>& first, const Run& run, Lookahead ahead = {});
+void outer_tiles(const Product<T>& first, const Run& run, Prefetch ahead = {});
 
 template <class T>
 struct Epilogue;
 
 // The same for a run along the rows of C, which is finished as it is stored.
 template <class T>
-void outer_tiles(const Product<T>& first, const Run& run, Lookahead ahead,
+void outer_tiles(const Product<T>& first, const Run& run, Prefetch ahead,
                  const Epilogue<T>& epilogue);
 
 // Sums along the lanes, for at most kDotRows × kDotCols entries. A has contiguous rows and B
@@ -84,7 +72,7 @@ void dot_tiles(const Product<T>& first, const Run& run);
 // Does the first products of a run, and says how many: nearly all if whole matrices fit in
 // registers, else none. They are rounded just as outer_tiles would.
 template <class T>
-Index tiny_products(const Product<T>& first, const Run& run);
+Index permuted_products(const Product<T>& first, const Run& run);
 
 // A real coefficient is applied as one: 0·∞ in a complex product would spread NaN.
 template <class T>

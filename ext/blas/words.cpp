@@ -183,7 +183,7 @@ void multiply_words(const Grid& a, const Grid& b, const Word* panels, const Fini
   const Index m = a.rows, n = b.cols, words = ceil_div(b.rows, group_of(b.format));
   const double flops = double(max(m, kRows)) * n * words;  // in the time of a float64 operation
   const int team = team_for(flops);
-  const Index widest = max(caches().l2 / 2 / (words * Index(sizeof(Word))), kCols);
+  const Index widest = max(tuning::word_block_bytes() / (words * Index(sizeof(Word))), kCols);
   const Tiling tiling = tiling_for<T>(m, n, widest, flops, team, false, panels);
   tiling.run(team, [&](Index i, Index j, Index rows, Index cols) {
     multiply_block(a.block(i, 0, rows, a.cols), b.block(0, j, b.rows, cols),

@@ -180,5 +180,7 @@ LW_INLINE Complex<V> operator/(Complex<V> a, Complex<V> b) {
 
 // Apply a macro to each element type, for explicit instantiation.
 #define LW_FOR_EACH_SCALAR(X) X(float) X(double) X(Complex<float>) X(Complex<double>)
+// The types in which products are summed. Unsigned sums wrap, so they serve signed integers too.
+#define LW_FOR_EACH_SUM(X) LW_FOR_EACH_SCALAR(X) X(std::uint32_t) X(std::uint64_t)
 
 }  // namespace lanewise

@@ -1,5 +1,5 @@
-// One SIMD register, as a GCC/Clang vector. This is the only file that knows the instruction set:
-// intrinsics supply what vector extensions cannot say.
+// One SIMD register, as a GCC/Clang vector. Intrinsics supply what vector extensions cannot
+// say; the only others are in native_words.hpp and blas/permuted.cpp.
 #pragma once
 
 #if defined(__x86_64__)

@@ -38,6 +38,13 @@ struct View {
   LW_INLINE bool has_contiguous_rows() const { return col_stride == 1 || cols == 1; }
   LW_INLINE bool has_contiguous_cols() const { return row_stride == 1 || rows == 1; }
 
+  // Whether memory runs along the rows rather than down the columns, perhaps with gaps.
+  LW_INLINE bool runs_along_rows() const {
+    return rows == 1 || (cols > 1 && distance(col_stride) <= distance(row_stride));
+  }
+  // Whether each row goes on where the last one stopped.
+  LW_INLINE bool has_joined_rows() const { return rows == 1 || row_stride == cols * col_stride; }
+
   LW_INLINE operator View<const E>() const
     requires(!std::is_const_v<E>)
   {
@@ -55,10 +62,6 @@ LW_INLINE View<E> as_column(E* data, Index length) {
 }
 
 enum class Triangle { kLower, kUpper };
-
-constexpr Triangle opposite(Triangle t) {
-  return t == Triangle::kLower ? Triangle::kUpper : Triangle::kLower;
-}
 
 // The entries (i, j) with first ≤ j − i ≤ last.
 struct Band {
@@ -88,6 +91,12 @@ LW_INLINE View<E> column_major(Workspace& workspace, Index rows, Index cols) {
 template <class E>
 LW_INLINE View<E> row_major(Workspace& workspace, Index rows, Index cols) {
   return column_major<E>(workspace, cols, rows).t();
+}
+
+// The same with no padding.
+template <class E>
+LW_INLINE View<E> joined_rows(Workspace& workspace, Index rows, Index cols) {
+  return {workspace.take<E>(rows, cols), rows, cols, cols, 1};
 }
 
 }  // namespace lanewise

@@ -10,6 +10,15 @@
 namespace lanewise {
 namespace {
 
+// add(top, height, β) for slices of the rows of V, whose products add up to VᴴV. The reflectors of
+// a matrix with many equal rows are nearly parallel. In one long sum their rounding errors would
+// all have one sign, and Q would lose orthogonality with the square of the block's size.
+template <class T>
+void in_slices(Index rows, auto add) {
+  const Index height = even_part(rows, tuning::kGramSlice, kChunk<T>);
+  for (Index top = 0; top < rows; top += height) add(top, min(height, rows - top), T(top > 0));
+}
+
 // Turns τ on the diagonal and VᴴV above it into T: T(:j, j) = −τⱼ·T(:j, :j)·(VᴴV)(:j, j).
 template <class T>
 void gram_to_triangular_factor(const View<T>& t) {
@@ -55,7 +64,14 @@ void factor_panel_recursive(const View<T>& a, const View<T>& r, const View<T>& t
   // T₁₂ = −T₁·(V₁ᴴV₂)·T₂
   Workspace workspace;
   const View<T> t12 = t.block(0, half, half, rest), work = column_major<T>(workspace, half, rest);
-  multiply<T>(1, adjoint(v1.from(half, 0)), v2, 0, t12);
+  if (half <= tuning::kUnslicedGram) {
+    multiply<T>(1, adjoint(v1.from(half, 0)), v2, 0, t12);
+  } else {
+    in_slices<T>(v2.rows, [&](Index top, Index height, T beta) {
+      multiply<T>(1, adjoint(v1.row_range(half + top, height)), v2.row_range(top, height), beta,
+                  t12);
+    });
+  }
   gemm<T>(1, t12, t2, 0, work);
   gemm<T>(-1, t1, work, 0, t12);
 }
@@ -87,7 +103,10 @@ void gather_reflectors(const Input<T>& stored, const T* tau, const BlockReflecto
   keep_triangle(Triangle::kLower, v);
   for (Index j = 0; j < v.cols; ++j) v(j, j) = 1;
   copy<T>(v, v_rows);
-  gemm_triangle<T>(Triangle::kLower, 1, v.t(), conjugated(v_rows), 0, t.t());
+  in_slices<T>(v.rows, [&](Index top, Index height, T beta) {
+    gemm_triangle<T>(Triangle::kLower, 1, v.row_range(top, height).t(),
+                     conjugated(v_rows.row_range(top, height)), beta, t.t());
+  });
   keep_triangle(Triangle::kUpper, t);
   for (Index j = 0; j < v.cols; ++j) t(j, j) = tau[j];
   gram_to_triangular_factor(t);

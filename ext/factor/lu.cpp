@@ -8,6 +8,7 @@
 namespace lanewise {
 namespace {
 
+// One copy of the inlined algorithm, for both uses below.
 template <class E>
 void lu_columns(const View<E>& a, Position<E>* pivots, Index first, Index last) {
   lu_unblocked(a, pivots, first, last);
@@ -97,7 +98,28 @@ void lu(const View<E>& a, Position<E>* pivots) {
 
 template <class E>
 Truth<E> has_cancelled_pivot(const View<E>& factors, Real<E> largest) {
-  return find_cancelled_pivot(factors, largest);
+  const View<E> f = factors;
+  const Real<E> root_epsilon = sqrt(kEpsilon<E>);
+  Truth<E> cancelled = nowhere<E>();
+  // Several k at once, so that the walk across the contiguous direction uses whole cache lines.
+  for_groups<LaneElement<E> ? 1 : 8>(f.cols, [&](Index k, auto size) LW_INLINE_LAMBDA {
+    Real<E> pivots[size], sums[size], least = kInfinity<E>;
+    LW_UNROLL for (int c = 0; c < size.value; ++c) {
+      sums[c] = pivots[c] = abs1(f(k + c, k + c));
+      least = min(least, pivots[c]);
+    }
+    // No term exceeds 4·largest, which clears most pivots without a sum.
+    if (ScalarElement<E> && all(least > root_epsilon * largest * Base<E>(4 * (k + size)))) return;
+    for (Index j = 0; j < k + size - 1; ++j) {
+      LW_UNROLL for (int c = 0; c < size.value; ++c) {
+        if (j < k + c) sums[c] = fma(abs1(f(k + c, j)), abs1(f(j, k + c)), sums[c]);
+      }
+    }
+    LW_UNROLL for (int c = 0; c < size.value; ++c) {
+      cancelled = cancelled | (pivots[c] <= root_epsilon * sums[c]);
+    }
+  });
+  return cancelled;
 }
 
 #define LW_INSTANTIATE(E)                         \

@@ -1,6 +1,8 @@
 // Row interchanges: at step k, row k changes place with row pivots[k] ≥ k.
 #pragma once
 
+#include <utility>
+
 #include "core/view.hpp"
 #include "kernels/vector.hpp"
 
@@ -45,6 +47,20 @@ LW_INLINE void swap_rows(const View<E>& a, Index k, const Position<E>& pivot) {
 template <class E>
 LW_INLINE void swap_rows(const View<E>& a, const Position<E>* pivots, Index first, Index last) {
   for (Index k = first; k < last; ++k) swap_rows(a, k, pivots[k]);
+}
+
+// For each of the m rows after `steps` interchanges, the row that it was.
+template <class E>
+LW_INLINE Position<E>* row_order(Workspace& workspace, const Position<E>* pivots, Index m,
+                                 Index steps) {
+  Position<E>* const order = workspace.take<Position<E>>(m);
+  for (Index i = 0; i < m; ++i) order[i] = position<E>(i);
+  if constexpr (LaneElement<E>) {
+    swap_rows(as_column(order, m), pivots, 0, steps);
+  } else {
+    for (Index k = 0; k < steps; ++k) std::swap(order[k], order[pivots[k]]);
+  }
+  return order;
 }
 
 }  // namespace lanewise

@@ -11,13 +11,10 @@
 namespace lanewise {
 namespace {
 
-// From here, one reflection takes long enough to be worth a look for Ctrl-C.
-constexpr Index kLongColumn = 1 << 14;
-
 template <class E>
 void qr_unblocked(const View<E>& a, E* tau) {
   for (Index k = 0; k < min(a.rows, a.cols); ++k) {
-    if (a.rows > kLongColumn) checkpoint();
+    if (a.rows > tuning::kReflectedRowsPerCheckpoint) checkpoint();
     const Reflector<E> h = make_reflector(a.rows - k, a.at(k, k));
     if (k + 1 < a.cols) reflect_columns<E>(a.at(k, k), conj(h.tau), a.from(k, k + 1));
     a(k, k) = h.beta;
@@ -62,18 +59,18 @@ void qr_panelled(const View<T>& a, T* tau) {
   }
 }
 
-enum class Product { kQ, kAdjoint, kQOfIdentity };
+enum class Operator { kQ, kAdjoint, kQOfIdentity };
 
 // With C = I and the reflectors taken last to first, Hₖ finds zeros left of column k.
 template <class E>
-void multiply_unblocked(const Reflectors<E>& q, Product product, const View<E>& c) {
+void reflect_unblocked(const Reflectors<E>& q, Operator op, const View<E>& c) {
   const Index count = q.v.cols;
   for (Index step = 0; step < count; ++step) {
-    const Index k = product == Product::kAdjoint ? step : count - 1 - step;
-    if (c.rows > kLongColumn) checkpoint();
+    const Index k = op == Operator::kAdjoint ? step : count - 1 - step;
+    if (c.rows > tuning::kReflectedRowsPerCheckpoint) checkpoint();
     const E saved = std::exchange(q.v(k, k), E(1));
-    reflect_columns<E>(q.v.at(k, k), conj_if(product == Product::kAdjoint, q.tau[k]),
-                       c.from(k, product == Product::kQOfIdentity ? k : 0));
+    reflect_columns<E>(q.v.at(k, k), conj_if(op == Operator::kAdjoint, q.tau[k]),
+                       c.from(k, op == Operator::kQOfIdentity ? k : 0));
     q.v(k, k) = saved;
   }
 }
@@ -81,7 +78,7 @@ void multiply_unblocked(const Reflectors<E>& q, Product product, const View<E>& 
 // A few block reflectors are built at a time, and then blocks of columns go through them all
 // independently, while in cache.
 template <class T>
-void multiply_blocked(const Reflectors<T>& q, Product product, const View<T>& c) {
+void reflect_blocked(const Reflectors<T>& q, Operator op, const View<T>& c) {
   const Index m = c.rows, count = q.v.cols, width = tuning::reflector_width<T>(min(count, c.cols));
   const Index total = ceil_div(count, width);
   const Index part = even_part(c.cols, tuning::reflected_columns<T>(c.cols), tuning::kTileCols<T>);
@@ -89,7 +86,7 @@ void multiply_blocked(const Reflectors<T>& q, Product product, const View<T>& c)
   for (Index done = 0; done < total; done += tuning::kReflectorBlocks) {
     const Index batch = min(tuning::kReflectorBlocks, total - done);
     const auto start = [&](Index b) {
-      return (product == Product::kAdjoint ? done + b : total - 1 - done - b) * width;
+      return (op == Operator::kAdjoint ? done + b : total - 1 - done - b) * width;
     };
     Workspace workspace;
     BlockReflector<T> blocks[tuning::kReflectorBlocks];
@@ -104,25 +101,23 @@ void multiply_blocked(const Reflectors<T>& q, Product product, const View<T>& c)
     parallel_for(parts, team, [&](Index task) {
       const Index left = (parts - 1 - task) * part, right = min(left + part, c.cols);
       for (Index b = 0; b < batch; ++b) {
-        const Index k = start(b), j = product == Product::kQOfIdentity ? max(left, k) : left;
-        if (j < right)
-          blocks[b].apply(product == Product::kAdjoint, c.block(k, j, m - k, right - j));
+        const Index k = start(b), j = op == Operator::kQOfIdentity ? max(left, k) : left;
+        if (j < right) blocks[b].apply(op == Operator::kAdjoint, c.block(k, j, m - k, right - j));
       }
     });
   }
 }
 
 template <class E>
-void multiply(const Reflectors<E>& q, Product product, const View<E>& c) {
+void reflect(const Reflectors<E>& q, Operator op, const View<E>& c) {
   if (q.v.empty() || c.empty()) return;
   if constexpr (ScalarElement<E>) {
-    const bool small =
-        c.rows * c.cols <= tuning::kUnblockedQr<E> || c.cols <= tuning::kQrBase || q.v.cols <= 2;
-    if (!small || !q.v.has_contiguous_cols() || !c.has_contiguous_cols()) {
-      return multiply_blocked(q, product, c);
+    if (tuning::blocks_reflectors<E>(c.rows, c.cols, q.v.cols) || !q.v.has_contiguous_cols() ||
+        !c.has_contiguous_cols()) {
+      return reflect_blocked(q, op, c);
     }
   }
-  multiply_unblocked(q, product, c);
+  reflect_unblocked(q, op, c);
 }
 
 }  // namespace
@@ -144,17 +139,24 @@ template <class E>
 void form_q(const Reflectors<E>& reflectors, const View<E>& q, const Real<E>* signs) {
   set_identity(q);
   for (Index j = 0; signs && j < reflectors.v.cols; ++j) q(j, j) = signs[j];
-  multiply(reflectors, Product::kQOfIdentity, q);
+  reflect(reflectors, Operator::kQOfIdentity, q);
+}
+
+template <class E>
+void form_bordered_q(const Reflectors<E>& reflectors, const View<E>& q) {
+  for (Index i = 0; i < q.rows; ++i) q(i, 0) = q(0, i) = E(Base<E>(i == 0));
+  if (q.rows > 1) form_q(reflectors, q.from(1, 1));
 }
 
 template <class E>
 void apply_q(const Reflectors<E>& reflectors, bool adjoint, const View<E>& c) {
-  multiply(reflectors, adjoint ? Product::kAdjoint : Product::kQ, c);
+  reflect(reflectors, adjoint ? Operator::kAdjoint : Operator::kQ, c);
 }
 
 #define LW_INSTANTIATE(E)                                                     \
   template Reflectors<E> qr(const View<E>&, E*);                              \
   template void form_q(const Reflectors<E>&, const View<E>&, const Real<E>*); \
+  template void form_bordered_q(const Reflectors<E>&, const View<E>&);        \
   template void apply_q(const Reflectors<E>&, bool, const View<E>&);
 LW_FOR_EACH_ELEMENT(LW_INSTANTIATE)
 

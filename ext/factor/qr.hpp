@@ -33,6 +33,10 @@ Reflectors<E> qr(const View<E>& a, E* tau);
 template <class E>
 void form_q(const Reflectors<E>& reflectors, const View<E>& q, const Real<E>* signs = nullptr);
 
+// diag(1, Q)
+template <class E>
+void form_bordered_q(const Reflectors<E>& reflectors, const View<E>& q);
+
 // C ← QC, or QᴴC. C is laid out as for form_q.
 template <class E>
 void apply_q(const Reflectors<E>& reflectors, bool adjoint, const View<E>& c);

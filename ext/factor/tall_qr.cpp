@@ -36,7 +36,11 @@ TallQr<T>::TallQr(Workspace& workspace, Reader read, const View<T>& storage)
   // A scan beforehand would cost every matrix a pass over memory, so an extreme one is done twice.
   factor(read);
   if (!is_extreme(largest)) return;
-  scale = largest > 1 ? 1 / kRangeMargin<T> : kRangeMargin<T>;
+  // A huge one goes down only as far as its column norms need, lest small columns underflow.
+  const Real<T> headroom = unit_scale(kLeastHeadroom<T> * sqrt(Real<T>(storage.rows)));
+  const Real<T> top = unit_scale(largest) / kSmallestNormal<T>;
+  scale = largest > 1 ? min(top * headroom, Real<T>(1)) : kRangeMargin<T>;
+  if (scale == 1) return;
   factor(read);
 }
 
@@ -62,18 +66,19 @@ template <class T>
 void TallQr<T>::factor(Reader read) {
   const Index n = storage_.cols;
   const bool keeps_q = storage_.data != nullptr;
-  parallel_for(blocks_, team_for(kFlops<T> * storage_.rows * n * (n + 10)), [&](Index b) {
-    Workspace own;
-    const View<T> v = column_major<T>(own, top(b + 1) - top(b), n);
-    const View<T> t = keeps_q ? triangular_factor(b) : column_major<T>(own, n, n);
-    const View<T> triangle = column_major<T>(own, n, n);
-    read(top(b), v);
-    if (scale != 1) lanewise::scale(scale, v);
-    sizes_[b] = largest_magnitude(v);
-    factor_panel(v, triangle, t, keeps_q);
-    copy<T>(triangle, triangles_.row_range(b * n, n));
-    if (keeps_q) copy<T>(v, storage_.row_range(top(b), v.rows));
-  });
+  parallel_for(blocks_, team_for(kFlops<T> * storage_.rows * n * (n + tuning::kTallCopyTerms)),
+               [&](Index b) {
+                 Workspace own;
+                 const View<T> v = column_major<T>(own, top(b + 1) - top(b), n);
+                 const View<T> t = keeps_q ? triangular_factor(b) : column_major<T>(own, n, n);
+                 const View<T> triangle = column_major<T>(own, n, n);
+                 read(top(b), v);
+                 if (scale != 1) lanewise::scale(scale, v);
+                 sizes_[b] = largest_magnitude(v);
+                 factor_panel(v, triangle, t, keeps_q);
+                 copy<T>(triangle, triangles_.row_range(b * n, n));
+                 if (keeps_q) copy<T>(v, storage_.row_range(top(b), v.rows));
+               });
   largest = largest_magnitude(blocks_, sizes_);
   if (!stacked_) return;
   stacked_->factor([&](Index top, const View<T>& block) {
@@ -86,27 +91,29 @@ template <class T>
 void TallQr<T>::multiply(const Input<T>& x, const View<T>& out) const {
   const Index n = storage_.cols, k = x.cols;
   if (stacked_) stacked_->multiply(x, triangles_.col_range(0, k));
-  parallel_for(blocks_, team_for(kFlops<T> * storage_.rows * n * (k + 10)), [&](Index b) {
-    Workspace own;
-    const Input<T> y = stacked_ ? triangles_.block(b * n, 0, n, k) : x;
-    const View<T> products = row_major<T>(own, n, k), weights = row_major<T>(own, n, k);
-    gemm<T>(1, adjoint(storage_.row_range(top(b), n)), y, 0, products);
-    gemm<T>(1, triangular_factor(b), products, 0, weights);
+  parallel_for(
+      blocks_, team_for(kFlops<T> * storage_.rows * n * (k + tuning::kTallCopyTerms)),
+      [&](Index b) {
+        Workspace own;
+        const Input<T> y = stacked_ ? triangles_.block(b * n, 0, n, k) : x;
+        const View<T> products = row_major<T>(own, n, k), weights = row_major<T>(own, n, k);
+        gemm<T>(1, adjoint(storage_.row_range(top(b), n)), y, 0, products);
+        gemm<T>(1, triangular_factor(b), products, 0, weights);
 
-    const Index first = top(b), end = top(b + 1);
-    const Index height = even_part(end - first, tuning::multiplied_rows<T>(n), kChunk<T>);
-    const View<T> room = storage_.has_contiguous_rows()
-                             ? View<T>{own.take<T>(height, n), height, n, n, 1}
-                             : column_major<T>(own, height, n);
-    for (Index i = first; i < end; i += height) {
-      const View<T> v = room.row_range(0, min(height, end - i));
-      copy<T>(storage_.row_range(i, v.rows), v);
-      lanewise::multiply<T>(-1, v, weights, 0, out.row_range(i, v.rows));
-    }
-    for (Index i = 0; i < n; ++i) {
-      for (Index j = 0; j < k; ++j) out(first + i, j) += y(i, j);
-    }
-  });
+        const Index first = top(b), end = top(b + 1);
+        const Index height = even_part(end - first, tuning::multiplied_rows<T>(n), kChunk<T>);
+        const View<T> room = storage_.has_contiguous_rows()
+                                 ? View<T>{own.take<T>(height, n), height, n, n, 1}
+                                 : column_major<T>(own, height, n);
+        for (Index i = first; i < end; i += height) {
+          const View<T> v = room.row_range(0, min(height, end - i));
+          copy<T>(storage_.row_range(i, v.rows), v);
+          lanewise::multiply<T>(-1, v, weights, 0, out.row_range(i, v.rows));
+        }
+        for (Index i = 0; i < n; ++i) {
+          for (Index j = 0; j < k; ++j) out(first + i, j) += y(i, j);
+        }
+      });
 }
 
 #define LW_INSTANTIATE(T)                 \

@@ -39,30 +39,4 @@ LW_INLINE void lu_unblocked(const View<E> a, Position<E>* pivots, Index first, I
   }
 }
 
-// See has_cancelled_pivot in lu.hpp.
-template <class E>
-LW_INLINE Truth<E> find_cancelled_pivot(const View<E> f, Real<E> largest) {
-  const Real<E> root_epsilon = sqrt(kEpsilon<E>);
-  Truth<E> cancelled = nowhere<E>();
-  // Several k at once, so that the walk across the contiguous direction uses whole cache lines.
-  for_groups<LaneElement<E> ? 1 : 8>(f.cols, [&](Index k, auto size) LW_INLINE_LAMBDA {
-    Real<E> pivots[size], sums[size], least = kInfinity<E>;
-    LW_UNROLL for (int c = 0; c < size.value; ++c) {
-      sums[c] = pivots[c] = abs1(f(k + c, k + c));
-      least = min(least, pivots[c]);
-    }
-    // No term exceeds 4·largest, which clears most pivots without a sum.
-    if (ScalarElement<E> && all(least > root_epsilon * largest * Base<E>(4 * (k + size)))) return;
-    for (Index j = 0; j < k + size - 1; ++j) {
-      LW_UNROLL for (int c = 0; c < size.value; ++c) {
-        if (j < k + c) sums[c] = fma(abs1(f(k + c, j)), abs1(f(j, k + c)), sums[c]);
-      }
-    }
-    LW_UNROLL for (int c = 0; c < size.value; ++c) {
-      cancelled = cancelled | (pivots[c] <= root_epsilon * sums[c]);
-    }
-  });
-  return cancelled;
-}
-
 }  // namespace lanewise

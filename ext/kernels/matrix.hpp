@@ -19,7 +19,8 @@ struct Pass {
   LW_INLINE explicit Pass(const View<E>& a) {
     const double bytes = double(a.rows) * a.cols * sizeof(E);
     team = team_for_bytes(bytes);
-    parts = max(team > 1 ? 4 * team : 1, Index(bytes / tuning::kLongestPassBytes));
+    parts = max(team > 1 ? tuning::kPartsPerThread * team : 1,
+                Index(bytes / tuning::kLongestPassBytes));
   }
 };
 
@@ -28,7 +29,8 @@ template <class E>
 LW_INLINE void for_column_blocks(const View<E>& a, auto body) {
   if constexpr (ScalarElement<std::remove_const_t<E>>) {
     if (const auto [team, parts] = Pass(a); parts > 1) {
-      return parallel_parts(a.cols, round_up(ceil_div(a.cols, parts), 16), team, body);
+      return parallel_parts(a.cols, round_up(ceil_div(a.cols, parts), tuning::kPartUnit), team,
+                            body);
     }
   }
   body(Index(0), a.cols);
@@ -51,10 +53,11 @@ LW_INLINE void for_blocks(const View<E>& a, auto body) {
     if (const auto [team, parts] = Pass(a); parts > 1) {
       const Index side = min(a.rows, a.cols), length = max(a.rows, a.cols);
       // One that no cache holds goes along memory, or its first panel would fault in every page.
-      const bool squarish = length < 2 * side, panels = squarish && parts <= 4 * team;
+      const bool squarish = length < 2 * side,
+                 panels = squarish && parts <= tuning::kPartsPerThread * team;
       const bool by_rows = squarish ? !panels && a.has_contiguous_rows() : a.rows > a.cols;
-      const Index part =
-          panels ? tuning::panel_width<E>(side) : round_up(ceil_div(length, parts), 16);
+      const Index part = panels ? tuning::panel_width<E>(side)
+                                : round_up(ceil_div(length, parts), tuning::kPartUnit);
       return parallel_parts(by_rows ? a.rows : a.cols, part, team, [&](Index start, Index size) {
         by_rows ? body(start, Index(0), a.row_range(start, size))
                 : body(Index(0), start, a.col_range(start, size));
@@ -64,10 +67,15 @@ LW_INLINE void for_blocks(const View<E>& a, auto body) {
   body(Index(0), Index(0), a);
 }
 
-// a or its transpose, whichever has contiguous columns, and longer ones if both do.
+// Whether it is a's transpose that has contiguous columns, or longer ones if both do.
+template <class E>
+LW_INLINE bool lies_by_rows(const View<E>& a) {
+  return !a.has_contiguous_cols() || (a.rows == 1 && a.col_stride == 1);
+}
+
 template <class E>
 LW_INLINE View<E> along_memory(const View<E>& a) {
-  return !a.has_contiguous_cols() || (a.rows == 1 && a.col_stride == 1) ? a.t() : a;
+  return lies_by_rows(a) ? a.t() : a;
 }
 
 // to ← from, for any strides. The two must not overlap.
@@ -84,7 +92,23 @@ void copy(const Input<E>& from, const View<E>& to) {
   }
 }
 
-// The same for one triangle, diagonal included; entries just beyond it may be copied too.
+// body(j, columns) for blocks of a's columns, from j on, which it may write as contiguous ones
+// whatever a's strides; and read too, if `reads`. Each costs about `passes` copies.
+template <ScalarElement T>
+void for_contiguous_columns(const View<T>& a, bool reads, double passes, auto body) {
+  const bool staged = !a.has_contiguous_cols();
+  const int team = team_for_bytes(passes * a.rows * a.cols * sizeof(T));
+  parallel_parts(a.cols, tuning::kStagedColumns<T>, team, [&](Index first, Index width) {
+    Workspace workspace;
+    const View<T> part = a.col_range(first, width);
+    const View<T> columns = staged ? column_major<T>(workspace, a.rows, width) : part;
+    if (staged && reads) copy_on_this_thread<T>(part, columns);
+    body(first, columns);
+    if (staged) copy_on_this_thread<T>(columns, part);
+  });
+}
+
+// Only one triangle, diagonal included; entries just beyond it may be copied too.
 template <ScalarElement T>
 void copy_triangle(Triangle triangle, const Input<T>& from, const View<T>& to);
 
@@ -93,10 +117,8 @@ void copy_triangle(Triangle triangle, const Input<T>& from, const View<T>& to);
 // body(length, start) for contiguous runs that cover a band of the matrix, on this thread.
 template <class E>
 LW_INLINE void for_runs(const View<E>& matrix, Band band, auto body) {
-  const bool transposed =
-      !matrix.has_contiguous_cols() || (matrix.rows == 1 && matrix.col_stride == 1);
-  const View<E> a = transposed ? matrix.t() : matrix;
-  if (transposed) band = band.t();
+  const View<E> a = along_memory(matrix);
+  if (lies_by_rows(matrix)) band = band.t();
   if (a.col_stride == a.rows && band.first <= -a.rows && band.last >= a.cols) {
     return body(a.rows * a.cols, a.data);
   }
@@ -167,5 +189,33 @@ template <class E>
 LW_INLINE Real<E> largest_magnitude(Triangle triangle, const View<E>& a) {
   return largest_magnitude(a, Band::of(triangle));
 }
+
+// The largest magnitude in each column of a matrix with contiguous rows.
+template <class E>
+class ColumnSizes {
+ public:
+  LW_INLINE ColumnSizes(Workspace& workspace, const View<E>& a)
+      : sizes_(workspace.take<E>(a.cols)) {
+    using V = Real<E>;
+    if (a.cols == 1) {
+      sizes_[0] = largest_magnitude(a);
+      return;
+    }
+    for_chunks<V>(a.cols * kParts<E>, [&](Index j, auto extent) LW_INLINE_LAMBDA {
+      Chunk<V> largest = 0;
+      for (Index i = 0; i < a.rows; ++i) {
+        largest = max_magnitude(largest, load(as_reals(a.at(i, 0)) + j, extent));
+      }
+      store(as_reals(sizes_) + j, largest, extent);
+    });
+  }
+
+  LW_INLINE Real<E> operator[](Index j) const {
+    return max_magnitude(real(sizes_[j]), imag(sizes_[j]));
+  }
+
+ private:
+  E* sizes_;
+};
 
 }  // namespace lanewise

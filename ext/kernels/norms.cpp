@@ -82,7 +82,9 @@ void power_norms(const Vectors<T>& x, Index count, Real<T> p, T* norms) {
   reduce<T>(Term::kRelativePower, x, constants(units), count, norms, p);
   for (Index v = 0; v < count; ++v) {
     const double unit = real(units[v]), sum = real(norms[v]);
-    norms[v] = Real<T>(unit > 0 && is_finite(unit) ? unit * std::pow(sum, 1.0 / p) : unit);
+    double factor = std::pow(sum, 1.0 / p), rest = 1;
+    if (!std::isnormal(factor)) factor = rest = std::pow(sum, 0.5 / p);
+    norms[v] = Real<T>(unit > 0 && is_finite(unit) ? unit * factor * rest : unit);
   }
 }
 

@@ -10,6 +10,10 @@ namespace lanewise {
 template <class E>
 inline constexpr Base<E> kRangeMargin = Base<E>(1 << 25) / kEpsilon<E>;
 
+// A matrix whose small entries would suffer is left this near to overflow.
+template <class E>
+inline constexpr Base<E> kLeastHeadroom = 256;
+
 // Zero, infinity and NaN are not extreme: no scaling helps them.
 template <class V>
 LW_INLINE Truth<V> is_extreme(V largest) {

@@ -3,11 +3,10 @@
 // memory runs.
 #include "kernels/reduce.hpp"
 
-#include <cstdlib>
-
 #include "core/tuning/reductions.hpp"
 #include "kernels/matrix.hpp"
 #include "kernels/terms.hpp"
+#include "kernels/transpose.hpp"
 
 namespace lanewise {
 namespace {
@@ -30,25 +29,6 @@ struct Block {
   }
 };
 
-// Folds each of kChunk<T> registers into one entry of the result. Each stage folds two registers
-// in half and puts the halves side by side, as in a transposition.
-template <class T, class Term, int Step = kParts<T>, class V>
-LW_INLINE V fold_each(V* totals) {
-  constexpr int kWidth = V::kWidth;
-  if constexpr (Step < kWidth) {
-    constexpr auto kFirst = [](int k) { return k & Step ? kWidth + k - Step : k; };
-    constexpr auto kSecond = [](int k) { return k & Step ? kWidth + k : k + Step; };
-    LW_UNROLL for (int i = 0; i < kWidth / Step / 2; ++i) {
-      const auto a = totals[2 * i].part[0], b = totals[2 * i + 1].part[0];
-      totals[i] =
-          Term::merge(V::of(native::shuffle<kFirst>(a, b)), V::of(native::shuffle<kSecond>(a, b)));
-    }
-    return fold_each<T, Term, 2 * Step>(totals);
-  } else {
-    return totals[0];
-  }
-}
-
 template <class T, class V, class Term, class Extent>
 LW_INLINE V add_chunk(const Term& term, V total, const T* x, const T* y, Extent extent) {
   const V sum = term.add(total, as_vec(load(x, extent)), as_vec(load(y, extent)));
@@ -69,7 +49,8 @@ void sum_along(const Term& term, const Block<T>& block, T* totals) {
   Index first = 0;
   // Short vectors advance together. Their sums are those of the general loop, term for term.
   if constexpr (Term::kUnrolled) {
-    for (; cols == 1 && rows < 8 * kSide && first + kSide <= count; first += kSide) {
+    for (; cols == 1 && rows < tuning::kShortChunks * kSide && first + kSide <= count;
+         first += kSide) {
       V sums[kSide];
       LW_UNROLL for (int v = 0; v < kSide; ++v) sums[v] = 0;
       for_chunks<T>(rows, [&](Index i, auto extent) LW_INLINE_LAMBDA {
@@ -78,7 +59,7 @@ void sum_along(const Term& term, const Block<T>& block, T* totals) {
           sums[v] = add_chunk(term, sums[v], p, q, extent);
         }
       });
-      fold_each<T, Term>(sums).store(as_reals(totals + first));
+      fold_each<kSide, kParts<T>>(sums, Term::merge).store(as_reals(totals + first));
     }
   }
   for (; first < count; first += kSide) {
@@ -93,7 +74,7 @@ void sum_along(const Term& term, const Block<T>& block, T* totals) {
         sums[v - first] = Term::merge(sums[v - first], sum);
       }
     }
-    fold_each<T, Term>(sums).store(as_reals(totals + first));
+    fold_each<kSide, kParts<T>>(sums, Term::merge).store(as_reals(totals + first));
   }
 }
 
@@ -140,10 +121,11 @@ constexpr Leaves<T> kLeavesOf = {
 // In the order of Term.
 template <class T>
 constexpr Leaves<T> kLeaves[] = {
-    kLeavesOf<T, terms::Square<T>>,       kLeavesOf<T, terms::Modulus<T>>,
-    kLeavesOf<T, terms::Nonzero<T>>,      kLeavesOf<T, terms::Largest<T>>,
-    kLeavesOf<T, terms::Smallest<T>>,     kLeavesOf<T, terms::Product<T>>,
-    kLeavesOf<T, terms::ScaledSquare<T>>, kLeavesOf<T, terms::RelativePower<T>>};
+    kLeavesOf<T, terms::Entry<T>>,        kLeavesOf<T, terms::Square<T>>,
+    kLeavesOf<T, terms::Modulus<T>>,      kLeavesOf<T, terms::Nonzero<T>>,
+    kLeavesOf<T, terms::Largest<T>>,      kLeavesOf<T, terms::Smallest<T>>,
+    kLeavesOf<T, terms::Product<T>>,      kLeavesOf<T, terms::ScaledSquare<T>>,
+    kLeavesOf<T, terms::RelativePower<T>>};
 
 template <class T>
 class Reduction {
@@ -157,7 +139,8 @@ class Reduction {
     const double bytes = double(block.x.length()) * block.count * sizeof(T) * (1 + has_y);
     const int team = team_for_bytes(bytes);
     Index parts = 1;
-    while (team > 1 && parts < 8 * team && terms(block) > 8 * parts * tuning::kLeafTerms)
+    while (team > 1 && parts < tuning::kSubtreesPerThread * team &&
+           terms(block) > parts * tuning::kLeastSubtreeTerms)
       parts *= 2;
     if (parts == 1) return halve(block, totals);
     Workspace workspace;
@@ -185,7 +168,7 @@ class Reduction {
   void halve(const Block<T>& block, T* totals) const {
     const Index size = terms(block);
     if (size <= tuning::kLeafTerms) return leaf(block, totals);
-    if (size * block.count > 1 << 20) checkpoint();
+    if (size * block.count > tuning::kTermsPerCheckpoint) checkpoint();
     Workspace workspace;
     T* const second = workspace.take<T>(round_up(block.count, kChunk<T>));
     halve(block.half(false), totals);
@@ -228,7 +211,7 @@ class Reduction {
 // The same entries with the shorter stride first, and in one column if that can be.
 template <class T>
 View<const T> in_memory_order(View<const T> a) {
-  if (a.cols > 1 && (a.rows == 1 || std::abs(a.col_stride) < std::abs(a.row_stride))) a = a.t();
+  if (a.cols > 1 && (a.rows == 1 || distance(a.col_stride) < distance(a.row_stride))) a = a.t();
   if (a.col_stride == a.rows * a.row_stride) return {a.data, a.rows * a.cols, 1, a.row_stride, 0};
   return a;
 }
@@ -237,9 +220,10 @@ View<const T> in_memory_order(View<const T> a) {
 template <class T>
 bool runs_across(const Vectors<T>& x, const Vectors<T>& y) {
   const Vectors<T>& v = x.step == 0 && y.first.data ? y : x;
-  const Index stride = std::abs(in_memory_order(v.first).row_stride), step = std::abs(v.step);
+  const Index stride = distance(in_memory_order(v.first).row_stride), step = distance(v.step);
   if (v.length() == 1) return true;
-  return stride != 1 && (v.length() < tuning::kShortVector || (step && step < stride));
+  if (stride == 1 || stride * v.length() == step) return false;
+  return v.length() < tuning::kShortVector || (step && step < stride);
 }
 
 }  // namespace
@@ -260,9 +244,9 @@ Index batch_size(const Vectors<T>& x, const Vectors<T>& y) {
   constexpr Index kSize = sizeof(T);
   if (runs_across(x, y)) {
     const bool copied = x.step != 1 || (y.first.data && y.step != 1);
-    return (copied ? tuning::kCopiedBatchBytes : tuning::kBatchBytes) / kSize;
+    return (copied ? tuning::kCopiedBatchBytes : tuning::kTotalsBytes) / kSize;
   }
-  const Index count = min(tuning::kBatchDataBytes / x.length(), tuning::kBatchBytes) / kSize;
+  const Index count = min(tuning::kBatchDataBytes / x.length(), tuning::kTotalsBytes) / kSize;
   return count < kChunk<T> ? max(count, 1) : round_down(count, kChunk<T>);
 }
 

@@ -17,6 +17,7 @@ struct Vectors {
 // What is combined over the entries x, and y, of a vector. A total that is real by nature is the
 // real part of a T; the squares of real and imaginary parts are summed apart.
 enum class Term {
+  kEntry,
   kSquare,
   kModulus,
   kNonzero,

@@ -56,6 +56,11 @@ struct Sum {
 };
 
 template <class T, class V = Vec<Base<T>>>
+struct Entry : Sum<T> {
+  LW_INLINE V add(V total, V x, V) const { return total + x; }
+};
+
+template <class T, class V = Vec<Base<T>>>
 struct Square : Sum<T> {
   static constexpr bool kUnrolled = true;
 

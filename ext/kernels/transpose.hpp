@@ -1,4 +1,4 @@
-// Transposition of a square block held in registers.
+// Transposition of a square block held in registers, and its cousin that folds as it goes.
 #pragma once
 
 #include "core/chunk.hpp"
@@ -22,6 +22,30 @@ LW_INLINE void transpose(native::Register<R>* rows) {
     }
     transpose<Parts, R, 2 * Step>(rows);
   }
+}
+
+// Entry i of the result is the fold of the entries of x[i], for i < Count; x is overwritten. Each
+// stage merges the two halves that a transposition would swap, and so has half as much left to
+// move. An entry is Step consecutive numbers, and `merge` commutes.
+template <int Count, int Step = 1, class V>
+LW_INLINE V fold_each(V* x, auto merge) {
+  constexpr int kWidth = V::kWidth;
+  if constexpr (Step == kWidth) {
+    return x[0];
+  } else {
+    constexpr auto kKept = [](int k) { return k & Step ? kWidth + k : k; };
+    constexpr auto kMoved = [](int k) { return k & Step ? kWidth + k - Step : k + Step; };
+    LW_UNROLL for (int i = 0; i < Count; i += 2) {
+      const auto a = x[i].part[0], b = x[min(i + 1, Count - 1)].part[0];
+      x[i / 2] = merge(V::of(native::shuffle<kKept>(a, b)), V::of(native::shuffle<kMoved>(a, b)));
+    }
+    return fold_each<(Count + 1) / 2, 2 * Step>(x, merge);
+  }
+}
+
+template <int Count, class V>
+LW_INLINE V sums_of_lanes(V* x) {
+  return fold_each<Count>(x, [](V a, V b) LW_INLINE_LAMBDA { return a + b; });
 }
 
 // to[j·to_stride + i] = from[i·from_stride + j] for i < rows and j < cols, both at most kChunk<T>.

@@ -2,7 +2,7 @@
 #include "core/exponent.hpp"
 #include "factor/lu.hpp"
 #include "ops/ops.hpp"
-#include "ops/scaling.hpp"
+#include "ops/pivot_sizes.hpp"
 #include "stack/schedule.hpp"
 
 namespace lanewise::ops {
@@ -37,11 +37,13 @@ void run(Group<E>& group) {
     det.multiply(select(pivots[k] == position<E>(k), a(k, k), -a(k, k)));
   }
   const V size = abs1(det.mantissa);
-  group.fail(scaling.finite & !is_finite(size), Cause::kPivotGrowth);
+  const Truth<E> grown = has_grown<E>(largest_in_u(a, scaling.largest), scaling.largest, n);
+  group.fail(is_unbalanced(group, least_pivot(a), scaling), Cause::kUnbalanced);
+  group.fail(scaling.finite & (grown | !is_finite(size)), Cause::kPivotGrowth);
   // A zero pivot can hide an entry that is not finite.
   const Truth<E> hidden = (!scaling.finite) & is_finite(size), zero = size == V(0);
   const E mantissa = select(hidden, E(kNaN<E>), select(zero, E(0), det.mantissa));
-  if (group.place().call->operand_count == 2) {
+  if (!group.has(2)) {
     return group.store_number(1, PowerOfTwo<V>(det.exponent).times(mantissa));
   }
   const V modulus = kIsComplex<E> ? sqrt(abs2(mantissa)) : abs1(mantissa);
@@ -51,10 +53,20 @@ void run(Group<E>& group) {
   group.store_number(2, select(modulus == V(0), V(-kInfinity<E>), log));
 }
 
+void copy_entries(const Call& call) {
+  with_scalar(call.dtype, [&]<class T>(T) {
+    for_each_place(call, tuning::kCopiedEntries, sizeof(T) * tuning::kFlopsPerByte,
+                   [](const Place& place) {
+                     copy_on_this_thread<T>(place.first_entries<T>(0), place.first_entries<T>(1));
+                   });
+  });
+}
+
 }  // namespace
 
 void det(const Call& call) {
   const double n = call.operands[0].rows;
+  if (n == 1 && !call.has(2)) return copy_entries(call);
   for_each_group(call, tuning::kLuLanes, n * n * n / 3, [](auto& group) { run(group); });
 }
 

@@ -24,7 +24,7 @@ struct Eigenproblem {
 
   Group<T>& group;
   const Index n = group.rows(0);
-  const bool vectors = group.place().call->operand_count == 3;
+  const bool vectors = group.has(2);
   const View<T> a = column_major<T>(group.workspace, n, n);
   const View<T> z = column_major<T>(group.workspace, vectors ? n : 0, n);
   const View<T> v =
@@ -111,29 +111,19 @@ struct Eigenproblem {
     return worst <= kResidualLimit * n * kEpsilon<R> * norm;
   }
 
-  // A block of columns at a time, since the result has contiguous rows.
+  // The second of a conjugate pair is found from the same columns of V as the first.
   void store_vectors() const {
-    constexpr Index kBlock = 32;
     const View<C> result = group.template original<C>(2);
-    parallel_parts(n, kBlock, team_for_bytes(8.0 * n * n * sizeof(C)),
-                   [&](Index first, Index cols) {
-                     Workspace workspace;
-                     const View<C> block = column_major<C>(workspace, n, cols);
-                     for (Index c = 0; c < cols; ++c) {
-                       const bool second = width(first + c) == 2 && values[first + c].im < 0;
-                       const Index j = first + c - second;
-                       C* const x = block.at(0, c);
-                       if (second && c > 0) {
-                         copy(n, block.at(0, c - 1), x);
-                       } else {
-                         for (Index i = 0; i < n; ++i) x[i] = entry(v, i, j);
-                         scale(n, 1 / sqrt(sum_of_squares(n, x)), x);
-                         normalize_phase(n, x);
-                       }
-                       if (second) conjugate(n, x);
-                     }
-                     copy_on_this_thread<C>(block, result.col_range(first, cols));
-                   });
+    for_contiguous_columns(result, false, 8, [&](Index first, const View<C>& columns) {
+      for (Index c = 0; c < columns.cols; ++c) {
+        const bool second = width(first + c) == 2 && values[first + c].im < 0;
+        C* const x = columns.at(0, c);
+        for (Index i = 0; i < n; ++i) x[i] = entry(v, i, first + c - second);
+        scale(n, 1 / sqrt(sum_of_squares(n, x)), x);
+        normalize_phase(n, x);
+        if (second) conjugate(n, x);
+      }
+    });
   }
 };
 
@@ -141,7 +131,7 @@ struct Eigenproblem {
 
 void eig(const Call& call) {
   const double n = call.operands[0].rows;
-  for_each_scalar_matrix(call, n * n * (10 * n + 1000),
+  for_each_scalar_matrix(call, n * n * (10 * n + tuning::kEigWait),
                          []<class T>(Group<T>& group) { Eigenproblem<T>{group}.run(); });
 }
 

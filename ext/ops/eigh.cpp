@@ -7,13 +7,11 @@
 namespace lanewise::ops {
 namespace {
 
-bool wants_vectors(const Call& call) { return call.operand_count == 3; }
-
 template <class E>
 void run(Group<E>& group) {
   using V = Real<E>;
   const Index n = group.rows(0);
-  const bool vectors = wants_vectors(*group.place().call);
+  const bool vectors = group.has(2);
   const View<E> a = column_major<E>(group.workspace, n, n);
   group.load_lower(0, a);
   if constexpr (kIsComplex<E>) {
@@ -36,9 +34,10 @@ void run(Group<E>& group) {
 
 void eigh(const Call& call) {
   const double n = call.operands[0].rows;
-  const bool vectors = wants_vectors(call);
+  const bool vectors = call.has(2);
   for_each_group(call, vectors ? tuning::kSpectralLanes : tuning::kValuesLanes,
-                 n * n * ((vectors ? 4 : 1) * n + 100), [](auto& group) { run(group); });
+                 n * n * ((vectors ? 4 : 1) * n + tuning::kEighWait),
+                 [](auto& group) { run(group); });
 }
 
 }  // namespace lanewise::ops

@@ -1,7 +1,7 @@
 // X = A⁻¹B by substitution, where A is triangular or its factors are given.
 //
 // Without A itself, noise can only be suspected: a column is reported if ε·doubt·max |x| exceeds
-// max |b| / 20, where the doubt is a bound on ‖A‖ if a pivot cancelled, and otherwise 0.
+// max |b| / 20, where the doubt is a bound on ‖A‖ if a pivot may be noise, and otherwise 0.
 // lanewise.linalg._failures then takes a closer look.
 #include "ops/ops.hpp"
 #include "ops/right_hand_sides.hpp"
@@ -32,7 +32,7 @@ void sum_squares_by_row(const View<E>& l, E* squares) {
   using V = Real<E>;
   const Index n = l.rows;
   const int team = team_for_bytes(double(n) * n * sizeof(E) / 2);
-  parallel_parts(n, 128, team, [&](Index top, Index height) {
+  parallel_parts(n, tuning::kSummedRows, team, [&](Index top, Index height) {
     const Index end = top + height;
     if (l.has_contiguous_rows()) {
       for (Index i = top; i < end; ++i) squares[i] = sum_of_squares(i + 1, l.at(i, 0));
@@ -109,9 +109,8 @@ void run(Group<E>& group, const SharedMatrix& shared, Factors kind) {
     Workspace workspace;
     const ColumnSizes<E> sizes(workspace, x);
     for (Index j = 0; j < x.cols; ++j) {
-      const Truth<E> clear = doubt * V(kEpsilon<E>) * sizes[j] <= sides.size(j) / V(20);
-      sides.fail(j, (doubt > V(0)) & finite & is_finite(sides.size(j)) & !clear,
-                 Cause::kNearlySingular);
+      const Truth<E> swamped = is_swamped(doubt * V(kEpsilon<E>) * sizes[j], sides.size(j));
+      sides.fail(j, (doubt > V(0)) & finite & swamped, Cause::kNearlySingular);
     }
   });
 }

@@ -41,24 +41,18 @@ Real<E> equilibrate(const View<E>& a, const View<E>& b, Real<E>* exponents) {
   return largest;
 }
 
-// The lower triangle of A ← L⁻¹AL⁻ᴴ.
+// A ← L⁻¹AL⁻ᴴ
 template <class E>
 void reduce_to_standard(const View<E>& a, const View<E>& l) {
   solve_triangular<E>(Triangle::kLower, Diagonal::kStored, l, a);
-  // A block of rows stops at the diagonal, which saves half of the second solve.
-  const Index n = a.rows, part = LaneElement<E> || n < 128 ? n : round_up(n / 4, 32);
-  for (Index i = 0; i < n; i += part) {
-    const Index end = min(i + part, n);
-    solve_triangular<E>(Triangle::kLower, Diagonal::kStored, conjugated(l.block(0, 0, end, end)),
-                        a.block(i, 0, end - i, end).t());
-  }
+  solve_triangular<E>(Triangle::kLower, Diagonal::kStored, conjugated(l), a.t());
 }
 
 template <class E>
 void run(Group<E>& group) {
   using V = Real<E>;
   const Index n = group.rows(0);
-  const bool vectors = group.place().call->operand_count == 4;
+  const bool vectors = group.has(3);
   const View<E> a = column_major<E>(group.workspace, n, n),
                 b = column_major<E>(group.workspace, n, n);
   V *const exponents = group.workspace.template take<V>(n, 2), *const values = exponents + n;
@@ -100,9 +94,10 @@ void run(Group<E>& group) {
 
 void generalized_eigh(const Call& call) {
   const double n = call.operands[0].rows;
-  const bool vectors = call.operand_count == 4;
+  const bool vectors = call.has(3);
   for_each_group(call, vectors ? tuning::kSpectralLanes : tuning::kValuesLanes,
-                 n * n * ((vectors ? 6 : 2) * n + 100), [](auto& group) { run(group); });
+                 n * n * ((vectors ? 6 : 2) * n + tuning::kEighWait),
+                 [](auto& group) { run(group); });
 }
 
 }  // namespace lanewise::ops

@@ -1,8 +1,7 @@
 // A⁻¹ = U⁻¹L⁻¹P, and the condition numbers that need no singular values.
-#include <numeric>
-
 #include "ops/entrywise_norm.hpp"
 #include "ops/linear_system.hpp"
+#include "ops/noise.hpp"
 #include "ops/ops.hpp"
 #include "stack/schedule.hpp"
 
@@ -15,9 +14,7 @@ void invert(const LinearSystem<E>& system, const View<E>& x) {
   using V = Real<E>;
   const Index n = x.rows;
   Workspace workspace;
-  V* const order = workspace.take<V>(n);
-  for (Index i = 0; i < n; ++i) order[i] = position<E>(i);
-  swap_rows(as_column(order, n), system.pivots, 0, n - 1);
+  const V* const order = row_order<E>(workspace, system.pivots, n, n - 1);
   for (Index j = 0; j < n; ++j) {
     for (Index i = 0; i < n; ++i) x(i, j) = select(order[i] == position<E>(j), V(1), V(0));
   }
@@ -38,9 +35,7 @@ void invert(const LinearSystem<T>& system, const View<T>& x) {
                  });
   if (!system.pivots) return;
   Workspace workspace;
-  Index* const order = workspace.take<Index>(n);
-  std::iota(order, order + n, 0);
-  for (Index k = 0; k < n; ++k) std::swap(order[k], order[system.pivots[k]]);
+  const Index* const order = row_order<T>(workspace, system.pivots, n, n - 1);
   for_column_blocks(x.t(), [&](Index first, Index height) {
     Workspace own;
     T* const saved = own.take<T>(n);
@@ -66,6 +61,7 @@ void run_inv(Group<E>& group) {
     x = row_major<E>(group.workspace, n, n);
   }
   invert(system, x);
+  group.fail(is_unbalanced(group, system.least_pivot, system.scaling), Cause::kUnbalanced);
   group.fail(system.grown, Cause::kPivotGrowth);
   group.fail(system.singular, Cause::kSingular);
   NoiseTest<E>(group, system)

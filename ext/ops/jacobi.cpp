@@ -34,7 +34,7 @@ bool find_values(Group<T>& group, const View<T>& a, int operand,
 template <class T>
 void run_eigh(Group<T>& group) {
   const Index n = group.rows(0);
-  const bool vectors = group.place().call->operand_count == 3;
+  const bool vectors = group.has(2);
   const View<T> a = group.load(0), v = column_major<T>(group.workspace, vectors ? n : 0, n);
   for (Index j = 0; j < n; ++j) {
     set_zero(j, a.at(0, j));
@@ -49,7 +49,7 @@ void run_eigh(Group<T>& group) {
 // A wide matrix is decomposed as its transpose.
 template <class T>
 void run_svd(Group<T>& group) {
-  const bool vectors = group.place().call->operand_count == 4, wide = group.rows(0) < group.cols(0);
+  const bool vectors = group.has(3), wide = group.rows(0) < group.cols(0);
   const Index m = max(group.rows(0), group.cols(0)), n = min(group.rows(0), group.cols(0));
   const View<T> x = column_major<T>(group.workspace, m, n);
   const View<T> u =
@@ -70,7 +70,8 @@ void run_svd(Group<T>& group) {
 
 void for_each_matrix(const Call& call, auto operation) {
   const double rows = call.operands[0].rows, cols = call.operands[0].cols, n = min(rows, cols);
-  for_each_scalar_matrix(call, n * n * (2 * max(rows, cols) + 20 * n + 2000), operation);
+  for_each_scalar_matrix(call, n * n * (2 * max(rows, cols) + 20 * n + tuning::kJacobiWait),
+                         operation);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "factor/qr.hpp"
 #include "factor/tall_qr.hpp"
 #include "kernels/compensated.hpp"
+#include "ops/cutoff.hpp"
 #include "ops/ops.hpp"
 #include "ops/scaling.hpp"
 #include "spectral/decompose.hpp"
@@ -45,10 +46,7 @@ struct ReducedProblem {
     V* const values = group.workspace.template take<V>(n);
     const View<E> none = column_major<E>(group.workspace, 0, n);
     group.fail(!decompose_triangle(r, values, none, none), Cause::kNoConvergence);
-    const V cutoff =
-        values[0] * (group.place().data[kCutoff]
-                         ? group.template load_number<V>(kCutoff)
-                         : V(kEpsilon<E> * max(group.rows(kMatrix), group.cols(kMatrix))));
+    const V cutoff = values[0] * relative_cutoff(group, kCutoff);
     V rank = 0;
     Truth<E> deficient = !(values[n - 1] > cutoff);
     for (Index i = 0; i < n; ++i) {
@@ -106,8 +104,7 @@ template <class T>
 std::optional<View<T>> compress(Group<T>& group) {
   const Input<T> a = group.original(kMatrix), b = group.original(kSides);
   const Index n = a.cols, width = n + b.cols;
-  if (b.cols > n + 8 || a.rows < tuning::kCompressedAspect * width || !is_tall<T>(a.rows, width))
-    return {};
+  if (!tuning::compresses(a.rows, n, b.cols) || !is_tall<T>(a.rows, width)) return {};
   const auto read = [&](Index top, const View<T>& block) {
     copy<T>(a.row_range(top, block.rows), block.col_range(0, n));
     if (b.cols) copy<T>(b.row_range(top, block.rows), block.from(0, n));
@@ -215,7 +212,8 @@ void run(Group<E>& group) {
 void lstsq(const Call& call) {
   const double rows = call.operands[kMatrix].rows, cols = call.operands[kMatrix].cols;
   const double m = max(rows, cols), n = min(rows, cols);
-  const double work = n * (m * (n + 2 * call.operands[kSides].cols) + n * (2 * n + 200));
+  const double work =
+      n * (m * (n + 2 * call.operands[kSides].cols) + n * (2 * n + tuning::kSvdWait));
   for_each_group(call, tuning::kSpectralLanes, work, [](auto& group) { run(group); });
 }
 

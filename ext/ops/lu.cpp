@@ -1,5 +1,5 @@
 // A = PLU, written out, or packed for later solves.
-#include "ops/linear_system.hpp"
+#include "ops/noise.hpp"
 #include "ops/ops.hpp"
 #include "stack/schedule.hpp"
 
@@ -7,23 +7,24 @@ namespace lanewise::ops {
 namespace {
 
 // The rows of LU, and then a row of pivots. The last of those is always n − 1, so its place holds
-// the doubt.
+// the doubt. Operand 2 tells whether there is any.
 template <class E>
 void store_pivots(Group<E>& group, const View<E>& a, const Position<E>* pivots,
                   const Scaling<E>& scaling) {
   using V = Real<E>;
   const Index n = a.rows;
   const V largest = largest_magnitude(Triangle::kUpper, a);
-  Truth<E> hopeless = (scaling.factor != V(1)) | has_grown<E>(largest, scaling.largest, n);
+  const V least = least_pivot(a);
+  const Truth<E> hopeless = (scaling.factor != V(1)) | has_grown<E>(largest, scaling.largest, n) |
+                            is_lost_beside(least, scaling.largest);
   E* const last_row = group.workspace.template take<E>(n);
-  for (Index k = 0; k < n; ++k) {
-    hopeless = hopeless | is_zero(a(k, k));
-    last_row[k] = V(pivots[k]);
-  }
+  for (Index k = 0; k < n; ++k) last_row[k] = V(pivots[k]);
   const V bound = scaling.largest * V(Base<E>(n * kParts<E>));
-  const V doubt = select(has_cancelled_pivot(a, largest), bound, V(0));
+  const V doubt =
+      select(is_tiny_beside(least, largest) | has_cancelled_pivot(a, largest), bound, V(0));
   last_row[n - 1] = select(scaling.finite, select(hopeless, V(kInfinity<E>), doubt), V(0));
   group.store(1, group.original(1).row(n), as_column(last_row, n).t());
+  group.template store_number<std::int64_t>(2, select(is_zero(last_row[n - 1]), V(0), V(1)));
 }
 
 template <class E>
@@ -40,17 +41,14 @@ template <class V>
 void store_permutation(const Place& place, const Position<V>* pivots, Index steps) {
   Group<V> group(place);
   const Index m = group.rows(1);
-  Position<V>* const order = group.workspace.template take<Position<V>>(m);
-  for (Index i = 0; i < m; ++i) order[i] = position<V>(i);
+  const Position<V>* const order = row_order<V>(group.workspace, pivots, m, steps);
   if constexpr (LaneElement<V>) {
-    swap_rows(as_column(order, m), pivots, 0, steps);
     V* const row = group.workspace.template take<V>(m);
     for (Index i = 0; i < m; ++i) {
       for (Index j = 0; j < m; ++j) row[j] = select(order[j] == position<V>(i), V(1), V(0));
       group.store(1, group.original(1).row(i), as_column(row, m).t());
     }
   } else {
-    for (Index k = 0; k < steps; ++k) std::swap(order[k], order[pivots[k]]);
     const View<V> p = group.original(1);
     set_zero(p);
     for (Index j = 0; j < m; ++j) p(order[j], j) = 1;
@@ -61,7 +59,7 @@ template <class E>
 void run(Group<E>& group) {
   using V = Real<E>;
   const Index m = group.rows(0), n = group.cols(0), steps = min(m, n);
-  const bool packed = group.place().call->operand_count == 2;
+  const bool packed = !group.has(3);
   const View<E> a = lu_storage<E>(group.workspace, m, n);
   group.load(0, a);
   const Scaling<E> scaling = scale_into_range(a);

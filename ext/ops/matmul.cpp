@@ -3,6 +3,7 @@
 #include "ops/matmul.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "blas/epilogue.hpp"
 #include "blas/narrow.hpp"
@@ -18,6 +19,8 @@ enum { kA, kB, kC };
 
 // body(T()) for the type in which a result of this format is summed.
 LW_INLINE void with_sum_type(Format result, auto body) {
+  static_assert(int(Format::kFloat32) == int(DType::kFloat32) &&
+                int(Format::kComplex128) == int(DType::kComplex128));
   const Format sum = sum_format(result);
   if (sum == Format::kInt32) return body(std::uint32_t());
   if (sum == Format::kInt64) return body(std::uint64_t());
@@ -31,12 +34,6 @@ T as(Number x) {
   } else {
     return std::is_integral_v<T> ? T(x.integer) : T(x.re);
   }
-}
-
-template <class T>
-View<T> view_of(const auto& matrix, char* data) {
-  return {reinterpret_cast<T*>(data), matrix.rows, matrix.cols, matrix.row_stride,
-          matrix.col_stride};
 }
 
 // Where B is the same along an axis of the stack, that axis joins the rows of A and C, if strides
@@ -63,6 +60,21 @@ void fold_shared_axes(Call& call, const ProductOptions& options) {
   }
 }
 
+// Where B is shared and memory runs along the stack rather than within A, that axis changes roles
+// with the rows of A and C, if it is the longer.
+void turn_stack_into_rows(Call& call, const ProductOptions& options) {
+  Operand &a = call.operands[kA], &c = call.operands[kC];
+  if (options.bias.row_stride != 0 || options.scale.row_stride != 0) return;
+  for (Axis* axis = call.axes; axis < call.axes + call.axis_count; ++axis) {
+    const Index a_size = size_of(options.a), c_size = size_of(options.c);
+    if (axis->strides[kB] != 0 || axis->strides[kA] != a_size || axis->length <= a.rows) continue;
+    a.row_stride = std::exchange(axis->strides[kA], a.row_stride * a_size) / a_size;
+    c.row_stride = std::exchange(axis->strides[kC], c.row_stride * c_size) / c_size;
+    a.rows = c.rows = std::exchange(axis->length, a.rows);
+    return;
+  }
+}
+
 template <class T>
 class Stack {
  public:
@@ -81,9 +93,14 @@ class Stack {
     const Index m = c.rows, n = c.cols, k = is_zero(alpha_) ? 0 : call_.operands[kA].cols;
     const double bytes = (double(m + n) * k + double(m) * n) * sizeof(T);
     const bool small = tuning::is_small_product<T>(m, n, k) && (c.col_stride == 1 || n == 1);
-    const int lanes = small ? int(max(Index(tuning::kRunBytes / bytes), 1)) : 1;
     const double flops = kFlops<T> * m * n * k + bytes * tuning::kFlopsPerByte;
-    for_each_place(call_, lanes, flops, [&](const Place& place) {
+    Index size = small ? max(Index(tuning::kRunBytes / bytes), 1) : 1;
+    if (gathers_a_ || gathers_b_) {
+      const Index share = ceil_div(longest_axis(call_).length, available_threads());
+      const Index most = max(Index(tuning::kGatheredBytes / bytes), 1);
+      size = round_up(size, min(min(kCacheLine / sizeof(T), share), most));
+    }
+    for_each_place(call_, int(size), flops, [&](const Place& place) {
       const Index* const steps = place.axis->strides;
       const auto entries = [](Index bytes, Format format) {
         return bytes >> __builtin_ctzll(size_of(format));
@@ -98,12 +115,34 @@ class Stack {
   }
 
  private:
-  void multiply_run(const Place& place, const Run& run, bool small) const {
+  // Whether memory runs along the stack, rather than within an operand's matrices.
+  bool is_interleaved(int operand) const {
+    const Operand& x = call_.operands[operand];
+    if (call_.axis_count == 0 || double(x.rows) * x.cols * sizeof(T) > tuning::kGatheredBytes)
+      return false;
+    const Index step = distance(longest_axis(call_).strides[operand]) / Index(sizeof(T));
+    return step != 0 && x.rows * x.cols > 1 && !is_narrow(options_.a) &&
+           (x.rows == 1 || step < distance(x.row_stride)) &&
+           (x.cols == 1 || step < distance(x.col_stride));
+  }
+
+  // A copy whose memory runs along the rows or down the columns, as the operand's does.
+  static Conjugable<T> gathered(const Conjugable<T>& x, Index count, Index& step, Workspace& room) {
+    return x.runs_along_rows() ? with_contiguous_rows(x, count, step, room)
+                               : with_contiguous_rows(x.t(), count, step, room).t();
+  }
+
+  void multiply_run(const Place& place, Run run, bool small) const {
     const auto view = [&](int k) { return view_of<T>(call_.operands[k], place.data[k]); };
-    const Product<T> p{alpha_, view(kA), view(kB), beta_, view(kC)};
+    Product<T> p{alpha_, view(kA), view(kB), beta_, view(kC)};
+    Workspace workspace;
+    if (gathers_a_) p.a = gathered(p.a, run.count, run.a, workspace);
+    if (gathers_b_) p.b = with_contiguous_rows(p.b, run.count, run.b, workspace);
     if (!small) {
-      return multiply(
-          p, {static_cast<const T*>(options_.panels), epilogue_.is_idle() ? nullptr : &epilogue_});
+      const Extras<T> extras{static_cast<const T*>(options_.panels),
+                             epilogue_.is_idle() ? nullptr : &epilogue_};
+      for (Index s = 0; s < run.count; ++s) multiply(p.along(run, s), extras);
+      return;
     }
     multiply_small(p, run);
     if (epilogue_.is_idle()) return;
@@ -159,6 +198,7 @@ class Stack {
 
   const Call& call_;
   const ProductOptions& options_;
+  const bool gathers_a_ = is_interleaved(kA), gathers_b_ = is_interleaved(kB);
   const T alpha_, beta_;
   Epilogue<T> epilogue_;
 };
@@ -167,6 +207,7 @@ class Stack {
 
 void product(Call& call, const ProductOptions& options) {
   fold_shared_axes(call, options);
+  turn_stack_into_rows(call, options);
   with_sum_type(options.c, [&]<class T>(T) { Stack<T>(call, options).multiply_all(); });
 }
 

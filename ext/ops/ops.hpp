@@ -1,4 +1,5 @@
-// The entry points. Each comment lists the operands, as inputs → outputs. No input matrix is empty.
+// The entry points. Each comment lists the operands, as inputs → outputs. The first input is not
+// empty.
 #pragma once
 
 #include "stack/call.hpp"
@@ -17,14 +18,14 @@ enum class Norm {
   kNuclear,
 };
 
-void cholesky(const Call&);  // A → L, or Lᴴ if the variant is 1
+void cholesky(const Call&);  // A → L, or Lᴴ if the variant is 1; or A → L, whether in doubt
 void qr(const Call&);        // A → Q, R; or A → R
 void solve(const Call&);     // A, B → X
 void inv(const Call&);       // A → A⁻¹
 void det(const Call&);       // A → det; or A → sign, log |det|
 
 // A packed LU has an extra row, with the pivots and the doubt of ops/factored_solve.cpp.
-void lu(const Call&);                // A → P, L, U; or A → packed LU
+void lu(const Call&);                // A → P, L, U; or A → packed LU, whether in doubt
 void lu_solve(const Call&);          // packed LU, B → X
 void cholesky_solve(const Call&);    // L, B → X
 void triangular_solve(const Call&);  // A, B → X
@@ -52,6 +53,8 @@ void spectral_cond(const Call&);
 void vector_norm(const Call&);  // x, order → ‖x‖
 void vecdot(const Call&);       // x, y → xᴴy
 void cross(const Call&);        // x, y → x × y
+void outer(const Call&);        // x, y → xyᵀ, with no stack
+void sum(const Call&);          // x → Σx
 
 // What show_config reports of the kernels, for float64.
 struct Blocking {

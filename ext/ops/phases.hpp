@@ -47,16 +47,8 @@ LW_INLINE E normalize_phase(Index n, E* x) {
 template <class E>
 LW_INLINE void for_vectors(const View<E>& vectors, auto body) {
   if constexpr (ScalarElement<E>) {
-    const bool direct = vectors.has_contiguous_cols();
-    const int team = team_for_bytes(2.0 * vectors.rows * vectors.cols * sizeof(E));
-    const Index most = direct ? ceil_div(vectors.cols, 4 * team) : 256 / sizeof(E);
-    parallel_parts(vectors.cols, max(most, 1), team, [&](Index first, Index width) {
-      Workspace workspace;
-      const View<E> part = vectors.col_range(first, width);
-      const View<E> columns = direct ? part : column_major<E>(workspace, part.rows, width);
-      if (!direct) copy_on_this_thread<E>(part, columns);
-      for (Index j = 0; j < width; ++j) body(first + j, columns.at(0, j));
-      if (!direct) copy_on_this_thread<E>(columns, part);
+    for_contiguous_columns(vectors, true, 2, [&](Index first, const View<E>& columns) {
+      for (Index j = 0; j < columns.cols; ++j) body(first + j, columns.at(0, j));
     });
   } else {
     for_columns(vectors, body);

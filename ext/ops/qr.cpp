@@ -1,6 +1,7 @@
 #include "factor/qr.hpp"
 
 #include "blas/gemm.hpp"
+#include "core/tuning/factor.hpp"
 #include "factor/tall_qr.hpp"
 #include "ops/ops.hpp"
 #include "ops/scaling.hpp"
@@ -54,13 +55,13 @@ void run_tall(Group<T>& group, bool wants_q) {
 
 template <class E>
 void run(Group<E>& group) {
-  const bool wants_q = group.place().call->operand_count == 3;
+  const bool wants_q = group.has(2);
   const Index m = group.rows(0), n = group.cols(0);
   if constexpr (ScalarElement<E>) {
     if (group.cols(1) == n && is_tall<E>(m, n)) return run_tall(group, wants_q);
   }
   // Beyond the leading square of a wide matrix, R is one product, from input to output.
-  const Index factored = ScalarElement<E> && n >= 2 * m ? m : n;
+  const Index factored = ScalarElement<E> && tuning::multiplies_wide_part(m, n) ? m : n;
   const View<E> a = qr_storage<E>(group.workspace, m, factored);
   group.load(0, group.original(0).col_range(0, factored), a);
   const Real<E> factor = scale_into_range(a).factor;

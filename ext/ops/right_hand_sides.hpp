@@ -2,7 +2,7 @@
 // operand 2. They go a block of columns at a time.
 #pragma once
 
-#include "ops/linear_system.hpp"
+#include "ops/noise.hpp"
 #include "stack/shared.hpp"
 
 namespace lanewise {

@@ -7,7 +7,7 @@
 namespace lanewise {
 
 // Scales an extreme matrix, of any strides, just into the safe range, and returns the factor. It
-// stops short rather than make a normal entry subnormal, unless overflow is only 2⁸ away.
+// stops short rather than make a normal entry subnormal, unless overflow is very near.
 template <class E>
 __attribute__((noinline)) Real<E> scale_extreme(const View<E>& a, const Real<E>& largest) {
   using V = Real<E>;
@@ -20,8 +20,8 @@ __attribute__((noinline)) Real<E> scale_extreme(const View<E>& a, const Real<E>&
   const V unit = unit_scale(largest), top = unit * V(1 / kSmallestNormal<E>);
   const V down = max(top / V(kRangeMargin<E>), unit_scale(smallest) * V(kSmallestNormal<E>));
   const V up = unit * V(kSmallestNormal<E> * kRangeMargin<E>);
-  const V factor =
-      select(is_extreme(largest), select(largest > V(1), min(down, top / V(256)), up), V(1));
+  const V factor = select(is_extreme(largest),
+                          select(largest > V(1), min(down, top / V(kLeastHeadroom<E>)), up), V(1));
   for (Index j = 0; j < a.cols; ++j) {
     for (Index i = 0; i < a.rows; ++i) a(i, j) *= factor;
   }

@@ -13,9 +13,11 @@ void run(Group<E>& group, const SharedMatrix& shared) {
   group.load(0, a);
   const LinearSystem<E> system(group.workspace, a);
   const NoiseTest<E> noise(group, system);
+  const Truth<E> unbalanced = is_unbalanced(group, system.least_pivot, system.scaling);
   solve_right_hand_sides(group, shared, system.unscale(), [&](const RightHandSides<E>& sides) {
     if (system.pivots) swap_rows(sides.x, system.pivots, 0, n - 1);
     system.substitute(sides.x);
+    sides.fail_all(unbalanced, Cause::kUnbalanced);
     sides.fail_all(system.grown, Cause::kPivotGrowth);
     sides.fail_all(system.singular, Cause::kSingular);
     noise.run(

@@ -1,6 +1,7 @@
 // The SVD and everything that is read off it. X is whichever of A and Aᵀ is not wide.
 #include "blas/gemm.hpp"
 #include "factor/qr.hpp"
+#include "ops/cutoff.hpp"
 #include "ops/ops.hpp"
 #include "ops/phases.hpp"
 #include "ops/svd_problem.hpp"
@@ -23,13 +24,6 @@ Decomposition<E> values_only(Group<E>& group, const Problem<E>& problem) {
   return {group, problem, none, none};
 }
 
-// Values up to this, times the largest, count as zero.
-template <class E>
-Real<E> relative_cutoff(const Group<E>& group) {
-  if (group.place().data[1]) return group.template load_number<Real<E>>(1);
-  return kEpsilon<E> * max(group.rows(0), group.cols(0));
-}
-
 // Stores (X⁺)ᵀ = QY, from conj(X) = QR for a tall X and Y = (factor·R)⁺ᴴ.
 template <class T>
 void store_tall_inverse(const Problem<T>& problem, const View<T>& y, Real<T> factor,
@@ -44,7 +38,7 @@ void store_tall_inverse(const Problem<T>& problem, const View<T>& y, Real<T> fac
 template <class T>
 bool has_full_rank(const Group<T>& group, const Problem<T>& problem, const View<T>& inverse) {
   const Index m = problem.m, n = problem.n;
-  const Real<T> tolerance = max(relative_cutoff(group), kEpsilon<T> * m);
+  const Real<T> tolerance = max(relative_cutoff(group, 1), kEpsilon<T> * m);
   if (!tuning::tries_full_rank(m, n, tolerance)) return false;
   Workspace workspace;
   const View<T> x =
@@ -116,7 +110,7 @@ void run_pinv(Group<E>& group) {
   const View<E> u = qr_storage<E>(workspace, problem.rows(), n), v = qr_storage<E>(workspace, n, n);
   const Decomposition<E> x(group, problem, u, v);
   group.fail(!x.scaling.finite, Cause::kNotFinite);
-  const V cutoff = x.values[0] * relative_cutoff(group);
+  const V cutoff = x.values[0] * relative_cutoff(group, 1);
   Index rank = 0;
   while (rank < n && any(x.values[rank] > cutoff)) ++rank;
   for_vectors(v.col_range(0, rank), [&](Index j, E* column) {
@@ -145,7 +139,7 @@ void run_rank(Group<E>& group) {
   }
   const Decomposition<E> x = values_only(group, problem);
   group.fail(!x.scaling.finite, Cause::kNotFinite);
-  const V cutoff = x.values[0] * relative_cutoff(group);
+  const V cutoff = x.values[0] * relative_cutoff(group, 1);
   const V rank = x.sum_of([&](V value) { return select(value > cutoff, V(1), V(0)); });
   group.template store_number<std::int64_t>(2, rank);
 }
@@ -180,13 +174,13 @@ void for_each_matrix(const Call& call, bool vectors, auto operation) {
   const double rows = call.operands[0].rows, cols = call.operands[0].cols;
   const double m = max(rows, cols), n = min(rows, cols);
   for_each_group(call, vectors ? tuning::kSpectralLanes : tuning::kValuesLanes,
-                 n * n * ((vectors ? 8 : 2) * m + 200), operation);
+                 n * n * ((vectors ? 8 : 2) * m + tuning::kSvdWait), operation);
 }
 
 }  // namespace
 
 void svd(const Call& call) {
-  const bool vectors = call.operand_count == 4;
+  const bool vectors = call.has(3);
   for_each_matrix(call, vectors,
                   [&](auto& group) { vectors ? run_svd(group) : run_svdvals(group); });
 }

@@ -2,7 +2,7 @@
 #include "python/functions.hpp"
 
 #include "ops/ops.hpp"
-#include "ops/tiny.hpp"
+#include "ops/unrolled.hpp"
 
 namespace lanewise::python {
 namespace {
@@ -46,6 +46,12 @@ void lu(Invocation& call) {
 void lu_factor(Invocation& call) {
   const Index n = call.square(0);
   call.output(kSame, {n + 1, n});
+  call.output(kInteger, {});
+}
+
+void cho_factor(Invocation& call) {
+  square_to_square(call);
+  call.output(kInteger, {});
 }
 
 void lu_solve(Invocation& call) {
@@ -170,23 +176,35 @@ void cross(Invocation& call) {
   call.output(kSame, {3});
 }
 
+void outer(Invocation& call) {
+  if (call.ndim(0) != 1 || call.ndim(1) != 1) call.refuse("1-D arrays");
+  call.output(kSame, {call.vector(0), call.vector(1)});
+}
+
+// The variant is the offset.
+void trace(Invocation& call) {
+  call.matrix(0);
+  call.as_diagonal(0, call.variant());
+  call.output(kSame, {});
+}
+
 constexpr Function kFunctions[] = {
-    {"cholesky", 1, 1, square_to_square, ops::tiny::cholesky},
+    {"cholesky", 1, 1, square_to_square, ops::unrolled::cholesky},
     {"qr", 1, 1, qr, ops::qr},
-    {"solve", 2, 2, solve, ops::tiny::solve},
-    {"inv", 1, 1, square_to_square, ops::tiny::inv},
-    {"det", 1, 1, det, ops::tiny::det},
-    {"slogdet", 1, 1, slogdet, ops::tiny::det},
+    {"solve", 2, 2, solve, ops::unrolled::solve},
+    {"inv", 1, 1, square_to_square, ops::unrolled::inv},
+    {"det", 1, 1, det, ops::unrolled::det},
+    {"slogdet", 1, 1, slogdet, ops::unrolled::det},
     {"lu", 1, 1, lu, ops::lu},
     {"lu_factor", 1, 1, lu_factor, ops::lu},
-    {"lu_solve", 2, 2, lu_solve, ops::lu_solve, {"the packed factor", "b"}},
-    {"cho_factor", 1, 1, square_to_square, ops::tiny::cholesky},
+    {"lu_solve", 2, 2, lu_solve, ops::lu_solve, {"the factor", "b"}},
+    {"cho_factor", 1, 1, cho_factor, ops::cholesky},
     {"cho_solve", 2, 2, solve, ops::cholesky_solve, {"l", "b"}},
     {"solve_triangular", 2, 2, solve, ops::triangular_solve, {"a", "b"}},
     {"eigh", 1, 1, eigh, by_method<ops::eigh, ops::eigh_by_jacobi>},
     {"eigvalsh", 1, 1, eigvalsh, by_method<ops::eigh, ops::eigh_by_jacobi>},
-    {"generalized_eigh", 2, 2, generalized_eigh, ops::generalized_eigh},
-    {"generalized_eigvalsh", 2, 2, generalized_eigvalsh, ops::generalized_eigh},
+    {"generalized_eigh", 2, 2, generalized_eigh, ops::generalized_eigh, {"x", "b"}},
+    {"generalized_eigvalsh", 2, 2, generalized_eigvalsh, ops::generalized_eigh, {"x", "b"}},
     {"eig", 1, 1, eig, ops::eig},
     {"eigvals", 1, 1, eigvals, ops::eig},
     {"svd", 1, 1, svd, by_method<ops::svd, ops::svd_by_jacobi>},
@@ -199,6 +217,8 @@ constexpr Function kFunctions[] = {
     {"vector_norm", 2, 1, vector_norm, ops::vector_norm},
     {"vecdot", 2, 2, vecdot, ops::vecdot},
     {"cross", 2, 2, cross, ops::cross},
+    {"outer", 2, 2, outer, ops::outer},
+    {"trace", 1, 1, trace, ops::sum},
 };
 
 }  // namespace

@@ -116,6 +116,14 @@ void Invocation::as_row(int operand) {
   o = {o.data, o.cols, o.rows, o.col_stride, o.row_stride};
 }
 
+void Invocation::as_diagonal(int input, Index offset) {
+  Operand& o = call_.operands[input];
+  const Index i = min(max(-offset, 0), o.rows), j = min(max(offset, 0), o.cols);
+  const Index start =
+      (i * o.row_stride + j * o.col_stride) * PyArray_ITEMSIZE(as_array(arrays_[input]));
+  o = {o.data + start, min(o.rows - i, o.cols - j), 1, o.row_stride + o.col_stride, 1};
+}
+
 void Invocation::optional_real_number(int input) {
   if (arrays_[input].is_none()) {
     call_.operands[input] = {};
@@ -151,7 +159,8 @@ std::span<const npy_intp> Invocation::result_shape(std::span<const Index> core) 
 py::object Invocation::allocate(std::span<const npy_intp> shape, int numpy_type) const {
   PyObject* const array = new_result(int(shape.size()), shape.data(), numpy_type);
   if (!array && shape.size() <= kMaxAxes && PyErr_ExceptionMatches(PyExc_ValueError)) {
-    PyErr_Format(PyExc_MemoryError, "%s: the result is too large to address", function_.name);
+    PyErr_Format(PyExc_MemoryError, "%s: the result is too large to address",
+                 function_.public_name());
   }
   return owned(array);
 }
@@ -163,14 +172,13 @@ int Invocation::output(py::object array, int core_axes) {
   return operand;
 }
 
-int Invocation::output(Kind kind, std::initializer_list<Index> shape, Empty empty) {
+void Invocation::output(Kind kind, std::initializer_list<Index> shape, Empty empty) {
   const int type = kind == Kind::kReal      ? type_ & kDouble
                    : kind == Kind::kComplex ? type_ | kComplex
                                             : type_;
   const int numpy_type = kind == Kind::kInteger ? NPY_INT64 : kTypes[type];
   const int operand = output(allocate(result_shape(shape), numpy_type), int(shape.size()));
   if (call_.operands[0].rows == 0 || call_.operands[0].cols == 0) fill_empty(operand, empty);
-  return operand;
 }
 
 void Invocation::fill_empty(int operand, Empty empty) {
@@ -214,7 +222,8 @@ void Invocation::describe_axes() {
 }
 
 void Invocation::refuse(const std::string& expectation) const {
-  std::string message = std::string(function_.name) + ": expected " + expectation + ", but ";
+  std::string message =
+      std::string(function_.public_name()) + ": expected " + expectation + ", but ";
   for (int k = 0; k < function_.arguments && PyArray_Check(arrays_[k].ptr()); ++k) {
     const char* name = k >= function_.promoted   ? "the cutoff"
                        : function_.promoted == 1 ? "x"

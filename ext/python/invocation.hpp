@@ -20,6 +20,12 @@ struct Function {
   void (*describe)(Invocation&);  // declares each input, then each output
   void (*kernel)(const Call&);
   const char* names[2] = {"x1", "x2"};  // of two promoted arguments, for messages
+
+  // As the user spelled it.
+  const char* public_name() const {
+    constexpr std::string_view kPair = "generalized_";
+    return std::string_view(name).starts_with(kPair) ? name + kPair.size() : name;
+  }
 };
 
 // Whether kernels can read it where it is.
@@ -47,11 +53,10 @@ class Invocation {
 
   Shape matrix(int input);
   Index square(int input);
-  Index vector(int input);  // as one column, or with `as_row` one row
-  void as_row(int operand);
+  Index vector(int input);  // as one column
+  void as_diagonal(int input, Index offset);
   void optional_real_number(int input);
-  // Returns the operand's number.
-  int output(Kind kind, std::initializer_list<Index> shape, Empty empty = Empty::kZero);
+  void output(Kind kind, std::initializer_list<Index> shape, Empty empty = Empty::kZero);
 
   // Raises ValueError, with the inputs' shapes.
   [[noreturn]] void refuse(const std::string& expectation) const;
@@ -63,7 +68,9 @@ class Invocation {
   // The stack's axes, then `core`.
   std::span<const npy_intp> result_shape(std::span<const Index> core);
   py::object allocate(std::span<const npy_intp> shape, int numpy_type) const;
+  // Returns the operand's number.
   int output(py::object array, int core_axes);
+  void as_row(int operand);
   // Does nothing if the results have no entries.
   void run(FunctionRef<void(Call&)> kernel);
 

@@ -9,11 +9,13 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/base.hpp"
+
 namespace lanewise::python {
 namespace {
 
 constexpr double kLeastEntries = 1 << 14;
-constexpr size_t kMostKeptBytes = 32 << 20, kHugePage = 2 << 20;
+constexpr size_t kMostKeptBytes = 32 << 20;
 constexpr int kMostKept = 6;
 
 struct alignas(64) Header {
@@ -38,10 +40,10 @@ void* allocate(void*, size_t bytes) {
   }
   void* memory;
   const size_t total = bytes + sizeof(Header);
-  if (total < bytes || posix_memalign(&memory, bytes >= kHugePage ? kHugePage : 64, total))
+  if (total < bytes || posix_memalign(&memory, Index(bytes) >= kHugePage ? kHugePage : 64, total))
     return nullptr;
 #ifdef MADV_HUGEPAGE
-  if (bytes >= kHugePage) madvise(memory, total, MADV_HUGEPAGE);
+  if (Index(bytes) >= kHugePage) madvise(memory, total, MADV_HUGEPAGE);
 #endif
   return new (memory) Header{bytes} + 1;
 }

@@ -2,7 +2,6 @@
 
 #include <sched.h>
 
-#include <cstdio>
 #include <fstream>
 #include <string>
 #include <thread>

@@ -6,8 +6,8 @@
 #include <chrono>
 #include <condition_variable>
 #include <exception>
+#include <memory>
 #include <mutex>
-#include <system_error>
 #include <thread>
 
 #include "runtime/cpu.hpp"

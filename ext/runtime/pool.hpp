@@ -35,7 +35,8 @@ void checkpoint();
 
 // Runs task(0) … task(count − 1) on at most `team` threads, the caller among them, and rethrows the
 // first exception. Thread t starts with tasks t, t + team, …, so that a repeated loop finds its
-// data in cache, and then takes what the others have left. Tasks must not wait for one another.
+// data in cache, and then takes what the others have left. A task may wait only for work that
+// is already running.
 void parallel_for(Index count, int team, FunctionRef<void(Index)> task);
 
 }  // namespace lanewise

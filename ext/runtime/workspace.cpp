@@ -17,7 +17,6 @@ constexpr Index kArenaBytes = 32 << 20;
 // The end of the arena is kept for small requests, which loops repeat: were a matrix to fill it,
 // each of them would map and clear a huge page.
 constexpr Index kSmallRequest = 1 << 20, kReservedBytes = 4 << 20;
-constexpr Index kHugePage = 2 << 20;
 
 // Under AddressSanitizer, only what has been handed out may be touched, and it starts as NaN.
 #ifdef __SANITIZE_ADDRESS__

@@ -14,13 +14,6 @@ namespace {
 
 static_assert(tuning::kSweptOrder * sizeof(float) >= Workspace::kAlignment);
 
-// diag(1, Q)
-template <class E>
-void form_bordered_q(const Reflectors<E>& reflectors, const View<E>& q) {
-  for (Index i = 0; i < q.rows; ++i) q(i, 0) = q(0, i) = E(Base<E>(i == 0));
-  form_q(reflectors, q.from(1, 1));
-}
-
 // Makes U = diag(U₁, I) around its leading n × n block.
 template <class T>
 void border_with_identity(const View<T>& u, Index n) {
@@ -127,7 +120,7 @@ Truth<E> hermitian_eigen(const View<E>& a, Real<E>* values, const View<E>& v) {
   Real<E>* const e = workspace.take<Real<E>>(n);
   const Reflectors<E> q = to_tridiagonal(a, values, e, workspace.take<E>(n));
   if constexpr (ScalarElement<E>) {
-    if (n >= tuning::kDividedOrder || !v.has_contiguous_cols()) {
+    if (n >= tuning::kDividedOrder) {
       const bool converged = divide_tridiagonal(n, values, e, v);
       apply_bordered_q(q, v);
       return converged;

@@ -1,7 +1,7 @@
 // The Hermitian eigendecomposition and the singular value decomposition of a finite matrix that has
-// a norm near 1, is all of a matrix from column_major, and is destroyed. Vectors go to matrices
-// with contiguous columns or, for scalars, contiguous rows, which have no rows if only values are
-// wanted. Each returns whether it converged.
+// a norm near 1 and is destroyed. It is a whole matrix from column_major, not a block of one.
+// Vectors go to matrices with contiguous columns or, for scalars, contiguous rows, which have no
+// rows if only values are wanted. Each returns whether it converged.
 #pragma once
 
 #include "core/view.hpp"

@@ -151,7 +151,8 @@ bool conquer(const Division<R>& division) {
     const Index count = levels[depth + 1] - levels[depth];
     Index largest = 0;
     for (Index b = 0; b < count; ++b) largest = max(largest, level[b].size());
-    const bool side_by_side = largest <= tuning::kUnsplitMerge || (n >= 4 * team * largest);
+    const bool side_by_side =
+        largest <= tuning::kUnsplitMerge || (n >= tuning::kPartsPerThread * team * largest);
     parallel_for(count, side_by_side ? team : 1, [&](Index b) {
       if (!merge(division, level[b])) converged = false;
     });
@@ -198,11 +199,8 @@ template <class T, class R>
 void deliver(const Division<R>& division, const View<R>& vectors, const View<T>& to) {
   const Index n = to.rows;
   if (n == 0) return;
-  parallel_parts(n, 32, team_for_bytes(double(n) * n * sizeof(T)), [&](Index first, Index width) {
-    Workspace workspace;
-    const View<T> part = to.col_range(first, width);
-    const View<T> columns = to.has_contiguous_cols() ? part : column_major<T>(workspace, n, width);
-    for (Index j = first; j < first + width; ++j) {
+  for_contiguous_columns(to, false, 1, [&](Index first, const View<T>& columns) {
+    for (Index j = first; j < first + columns.cols; ++j) {
       const R* const from = vectors.at(0, division.order[division.bidiagonal ? n - 1 - j : j]);
       T* const column = columns.at(0, j - first);
       if constexpr (kIsComplex<T>) {
@@ -216,7 +214,6 @@ void deliver(const Division<R>& division, const View<R>& vectors, const View<T>&
         copy(n, from, column);
       }
     }
-    if (columns.data != part.data) copy_on_this_thread<T>(columns, part);
   });
 }
 

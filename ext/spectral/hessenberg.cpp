@@ -27,14 +27,15 @@ template <class T>
 void streamed_product(const View<T>& a, const T* x, T* y, bool backwards) {
   const int team = team_for_bytes(double(a.rows) * a.cols * sizeof(T));
   const Index groups = ceil_div(a.cols, tuning::kStreamedColumns);
-  parallel_parts(a.rows, round_up(ceil_div(a.rows, team), 16), team, [&](Index i, Index height) {
-    set_zero(height, y + i);
-    for (Index g = 0; g < groups; ++g) {
-      const Index j = (backwards ? groups - 1 - g : g) * tuning::kStreamedColumns;
-      const Index width = min(tuning::kStreamedColumns, a.cols - j);
-      add_product<T>(1, a.block(i, j, height, width), x + j, y + i);
-    }
-  });
+  parallel_parts(a.rows, round_up(ceil_div(a.rows, team), tuning::kPartUnit), team,
+                 [&](Index i, Index height) {
+                   set_zero(height, y + i);
+                   for (Index g = 0; g < groups; ++g) {
+                     const Index j = (backwards ? groups - 1 - g : g) * tuning::kStreamedColumns;
+                     const Index width = min(tuning::kStreamedColumns, a.cols - j);
+                     add_product<T>(1, a.block(i, j, height, width), x + j, y + i);
+                   }
+                 });
 }
 
 template <class T>
@@ -98,17 +99,12 @@ void reduce_to_hessenberg(const View<T>& a, const View<T>& q) {
   for (; k + 2 < n; ++k) {
     const Reflector<T> h = reflector_below(a, k);
     T* const v = a.at(k + 1, k);
-    set_zero(n, work);
-    add_product<T>(-h.tau, a.from(0, k + 1), v, work);
-    add_outer_product(work, [&](Index j) { return conj(v[j]); }, a.from(0, k + 1));
+    reflect_rows<T>(v, h.tau, a.from(0, k + 1), work);
     reflect_columns<T>(v, conj(h.tau), a.from(k + 1, k + 1));
     *v = h.beta;
     tau[k] = h.tau;
   }
-  if (!q.empty()) {
-    for (Index i = 0; i < n; ++i) q(i, 0) = q(0, i) = T(Real<T>(i == 0));
-    if (n > 1) form_q<T>({a.block(1, 0, n - 1, n - 2), tau}, q.from(1, 1));
-  }
+  if (!q.empty()) form_bordered_q<T>({a.block(1, 0, n - 1, max(n - 2, 0)), tau}, q);
   for (Index j = 0; j + 2 < n; ++j) set_zero(n - j - 2, a.at(j + 2, j));
 }
 

@@ -25,7 +25,7 @@ Reflectors<T> pivoted_qr(const View<T>& a, T* tau, Index* origin) {
   };
   for (Index j = 0; j < n; ++j) origin[j] = j, measure(0, j);
   for (Index k = 0; k < n; ++k) {
-    if (k % 4 == 3) checkpoint();
+    if ((k + 1) % tuning::kPivotsPerCheckpoint == 0) checkpoint();
     const Index pivot = std::max_element(norms + k, norms + n) - norms;
     swap(m, a.at(0, k), a.at(0, pivot));
     std::swap(origin[k], origin[pivot]);

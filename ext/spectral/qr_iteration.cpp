@@ -2,10 +2,15 @@
 // its entries are not written, so no lane depends on another.
 #include "spectral/qr_iteration.hpp"
 
+#include "spectral/deflation.hpp"
 #include "spectral/rotation.hpp"
+#include "spectral/sorting.hpp"
 
 namespace lanewise {
 namespace {
+
+// Sweeps allowed for each row; two or three are usual.
+inline constexpr Index kSweepsPerRow = 40;
 
 // The eigenvalue of [a b; b c] that is nearer c.
 template <class V>
@@ -36,12 +41,14 @@ LW_INLINE void tridiagonal_sweep(const Block<V>& block, V shift, V* d, V* e, con
   }
 }
 
-// The smaller singular value of [f g; 0 h], from σ₁ ± σ₂ = hypot(|f| ± |h|, g) and σ₁σ₂ = |fh|.
+// Wilkinson's shift for BBᵀ, where B ends in [f g; 0 h]: the singular value of that corner whose
+// square is nearer h². Always to take the smaller can stall midway between two values. They follow
+// from σ₁ ± σ₂ = hypot(|f| ± |h|, g) and σ₁σ₂ = |fh|.
 template <class V>
-LW_INLINE V smaller_singular_value(V f, V g, V h) {
+LW_INLINE V singular_shift(V f, V g, V h) {
   const V sum = abs(f) + abs(h), difference = abs(f) - abs(h);
-  return abs(f * h) * V(2) /
-         (sqrt(fma(sum, sum, g * g)) + sqrt(fma(difference, difference, g * g)));
+  const V larger = (sqrt(fma(sum, sum, g * g)) + sqrt(fma(difference, difference, g * g))) * V(0.5);
+  return select(fma(f, f, g * g) < h * h, larger, abs(f * h) / larger);
 }
 
 // One Golub–Kahan step, a QR step on BᵀB − shift²·I, in the lanes where `wanted` holds.
@@ -101,7 +108,7 @@ LW_INLINE Truth<V> iterate(Index n, V* d, V* e, Base<V> tolerance, auto sweep) {
   for (Index sweeps = 0;; ++sweeps) {
     const Block<V> block = deflate(end, d, e, tolerance + loosening * Base<V>(sweeps));
     if (block.bottom == 0 || sweeps == kSweepsPerRow * n) return !block.unfinished();
-    if (ScalarElement<V> && sweeps % 64 == 63) checkpoint();
+    if (ScalarElement<V> && (sweeps + 1) % tuning::kSweepsPerCheckpoint == 0) checkpoint();
     sweep(block);
     end = block.bottom;
   }
@@ -126,11 +133,11 @@ template <class E>
 Truth<E> bidiagonal_qr(Index n, Real<E>* d, Real<E>* e, const View<E>& u, const View<E>& v) {
   using V = Real<E>;
   const Truth<E> converged = iterate(n, d, e, kEpsilon<V>, [&](const Block<V>& b) LW_INLINE_LAMBDA {
-    // A shift is lost in rounding when the diagonal spans more than the precision.
+    // A shift is lost in rounding when a diagonal entry is below the block's precision.
     const Truth<V> unshifted = b.unfinished() & (b.least <= b.greatest * V(kEpsilon<V>));
     if (any(unshifted)) zero_shift_sweep(b, unshifted, d, e, u, v);
     if (!any(b.unfinished() & !unshifted)) return;
-    const V shift = smaller_singular_value(b.corner[0], b.beside, b.corner[1]);
+    const V shift = singular_shift(b.corner[0], b.beside, b.corner[1]);
     shifted_sweep(b, !unshifted, shift, d, e, u, v);
   });
   for (Index j = 0; j < n; ++j) {

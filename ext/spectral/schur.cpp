@@ -48,10 +48,10 @@ void split(const Schur<T>& s, Range block) {
   const Index k = block.first;
   const TwoByTwo<T> pair = two_by_two(s.h, k);
   if (pair.is_conjugate()) return;
-  if (!s.z.empty()) s.reflect_pair(k, narrow<T>(pair.z), s.h(k + 1, k));
-  s.h(k, k) = narrow<T>(pair.first);
+  if (!s.z.empty()) s.reflect_pair(k, as_entry<T>(pair.z), s.h(k + 1, k));
+  s.h(k, k) = as_entry<T>(pair.first);
   s.h(k + 1, k) = 0;
-  s.h(k + 1, k + 1) = narrow<T>(pair.second);
+  s.h(k + 1, k + 1) = as_entry<T>(pair.second);
 }
 
 // Shifts of about the right size that share no symmetry with the matrix, made from rows k − 2 … k.

@@ -13,7 +13,7 @@ using Eigenvalue = Complex<Real<T>>;
 
 // z in a matrix of Ts: a real one keeps only the real part.
 template <class T>
-LW_INLINE T narrow(Eigenvalue<T> z) {
+LW_INLINE T as_entry(Eigenvalue<T> z) {
   if constexpr (kIsComplex<T>) {
     return z;
   } else {
@@ -73,7 +73,7 @@ TwoByTwo<T> two_by_two(const View<T>& h, Index i) {
     const C value(real(d + p), root.im * unscale);
     return {{value, conj(value)}, C(real(p), value.im)};
   }
-  const T z = half + narrow<T>(real(conj(half) * narrow<T>(root)) < 0 ? -root : root);
+  const T z = half + as_entry<T>(real(conj(half) * as_entry<T>(root)) < 0 ? -root : root);
   const T correction = is_zero(z) ? T(0) : product / z * unscale;
   return {{C(a + correction), C(d - correction)}, C(z * unscale)};
 }

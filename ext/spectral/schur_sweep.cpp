@@ -72,8 +72,8 @@ struct Bulge {
     const C first = C(h(0, 0)) - shifts.first, second = C(h(0, 0)) - shifts.second;
     const Real<T> scale = unit_scale(abs1(second) + abs1(h(1, 0)));
     const T below = h(1, 0) * scale;
-    x[0] = narrow<T>(first * (second * scale)) + h(0, 1) * below;
-    x[1] = below * narrow<T>(first + (C(h(1, 1)) - shifts.second));
+    x[0] = as_entry<T>(first * (second * scale)) + h(0, 1) * below;
+    x[1] = below * as_entry<T>(first + (C(h(1, 1)) - shifts.second));
     x[2] = below * h(2, 1);
   }
 };

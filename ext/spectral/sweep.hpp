@@ -8,12 +8,14 @@
 #include "core/tuning/spectral.hpp"
 #include "kernels/matrix.hpp"
 #include "kernels/matvec.hpp"
+#include "kernels/transpose.hpp"
 #include "spectral/bidiagonalize.hpp"
 
 namespace lanewise {
 
-// As tridiagonalize and bidiagonalize, for an A that fills a cache line with each column and is all
-// of a matrix from column_major, whose padding is used. P is kept only on request.
+// As tridiagonalize and bidiagonalize, for an A that fills a cache line with each column. Its
+// padding is used, so it is a whole matrix from column_major, not a block of one. P is kept only on
+// request.
 template <ScalarElement T>
 Reflectors<T> tridiagonalize_in_sweeps(const View<T>& a, Real<T>* d, Real<T>* e, T* tau);
 
@@ -45,23 +47,6 @@ LW_INLINE void clear_before(Index end, T* x) {
   store(start, Chunk<T>{select(stays, as_vec(load(start)), V(0))});
 }
 
-// Lane i of the result is the sum of the lanes of x[i]: a transposition that adds as it goes.
-template <class R, int Step = 1>
-LW_INLINE Vec<R> sums_of_lanes(Vec<R>* x) {
-  constexpr int kWidth = Vec<R>::kWidth;
-  if constexpr (Step < kWidth) {
-    constexpr auto kOwn = [](int k) { return k & Step ? kWidth + k : k; };
-    constexpr auto kOther = [](int k) { return k & Step ? kWidth + k - Step : k + Step; };
-    LW_UNROLL for (int i = 0; i < kWidth / Step / 2; ++i) {
-      const auto a = x[2 * i].part[0], b = x[2 * i + 1].part[0];
-      x[i] = Vec<R>::of(native::shuffle<kOwn>(a, b) + native::shuffle<kOther>(a, b));
-    }
-    return sums_of_lanes<R, 2 * Step>(x);
-  } else {
-    return x[0];
-  }
-}
-
 // The totals of a block's dot products, as one chunk.
 template <class T>
 LW_INLINE Chunk<T> totals(const DotProduct<T> (&dots)[kChunk<T>]) {
@@ -70,7 +55,7 @@ LW_INLINE Chunk<T> totals(const DotProduct<T> (&dots)[kChunk<T>]) {
     parts[c * kParts<T>] = real(dots[c].sum);
     if constexpr (kIsComplex<T>) parts[2 * c + 1] = dots[c].sum.im * Chunk<T>::alternating(1, -1);
   }
-  return {sums_of_lanes(parts)};
+  return {sums_of_lanes<kChunk<T> * kParts<T>>(parts)};
 }
 
 // The columns left … right − 1, in whole blocks, that one part of a sweep visits. Every other step
@@ -84,7 +69,7 @@ struct Route {
 // line by line takes longer than a sweep of a matrix in L2.
 template <class T>
 LW_INLINE void fetch(const T* x, Index first, Index end) {
-  for (Index i = first; i < end; i += 64 / sizeof(T)) __builtin_prefetch(x + i);
+  prefetch<3>(x + first, (end - first) * Index(sizeof(T)));
 }
 
 // Calls sweep(route, sum) for each part of the columns from `first` on. Each adds to its own sum,

@@ -35,6 +35,7 @@ enum class Cause : std::uint8_t {
   kNotFinite,
   kNoConvergence,
   kPivotGrowth,  // not final: the matrix is redone by QR
+  kUnbalanced,   // not final: its rows and columns are scaled first
 };
 
 class Failures {
@@ -61,8 +62,10 @@ struct Call {
   Index count;        // matrices in the stack; never 0
   Index whole_stack;  // in a second look, the size of the stack that they were picked from; else 0
   int operand_count, axis_count;
-  Operand operands[kMaxOperands];  // inputs, then outputs, which are row-major
+  Operand operands[kMaxOperands];  // inputs, then outputs, which but for a product's are row-major
   Axis axes[kMaxAxes];             // none of length 1, and neighbours merged where strides allow
+
+  bool has(int operand) const { return operand < operand_count; }
 };
 
 }  // namespace lanewise

@@ -20,7 +20,26 @@ struct Place {
     for (int k = 0; k < call->operand_count; ++k) data[k] += steps * along.strides[k];
     index += steps * along.index_stride;
   }
+
+  // Entries from one of an operand's matrices to the next.
+  template <class T>
+  Index step(int operand) const {
+    return axis->strides[operand] / Index(sizeof(T));
+  }
+
+  // The first entry of each, as a column.
+  template <class T>
+  View<T> first_entries(int operand) const {
+    return {reinterpret_cast<T*>(data[operand]), count, 1, step<T>(operand), 0};
+  }
 };
+
+// An Operand or a Grid, with its first entry at `data`.
+template <class T>
+LW_INLINE View<T> view_of(const auto& matrix, char* data) {
+  return {reinterpret_cast<T*>(data), matrix.rows, matrix.cols, matrix.row_stride,
+          matrix.col_stride};
+}
 
 template <class E>
 class Group {
@@ -31,15 +50,15 @@ class Group {
 
   const Place& place() const { return place_; }
   int variant() const { return place_.call->variant; }
+  // Whether the call has this operand. The results that are not always wanted come last.
+  bool has(int operand) const { return place_.call->has(operand); }
   Index rows(int operand) const { return place_.call->operands[operand].rows; }
   Index cols(int operand) const { return place_.call->operands[operand].cols; }
 
   // An operand's first matrix, where the caller has it. X is E or Real<E>, here and below.
   template <class X = E>
   LW_INLINE View<Scalar<X>> original(int operand) const {
-    const Operand& o = place_.call->operands[operand];
-    return {reinterpret_cast<Scalar<X>*>(place_.data[operand]), o.rows, o.cols, o.row_stride,
-            o.col_stride};
+    return view_of<Scalar<X>>(place_.call->operands[operand], place_.data[operand]);
   }
 
   // Copies `part`, a block of original(operand), and the same block of the group's other matrices.

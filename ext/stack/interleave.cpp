@@ -1,6 +1,9 @@
 #include "stack/interleave.hpp"
 
 #include "core/lanes.hpp"
+#include "core/tuning/stack.hpp"
+#include "kernels/matrix.hpp"
+#include "kernels/zip.hpp"
 #include "stack/lane_blocks.hpp"
 
 namespace lanewise {
@@ -60,7 +63,7 @@ LW_INLINE void for_registers(Matrices<Scalar<E>> stack, View<E> lanes, bool lowe
     }
     return;
   }
-  lower = lower && a.cols * kParts<E> > kWidth * 3 / 2;
+  lower = lower && tuning::skips_upper_triangle<T>(a.cols);
   const bool one_run = a.row_stride == a.cols && !lower;
   for (int part = 0; part < kLanes<E> / kWidth; ++part) {
     const int count = int(min(max(stack.count - part * kWidth, 0), kWidth));
@@ -80,6 +83,31 @@ LW_INLINE Base<E>& lane_of(E& element, int part, int lane) {
   return reinterpret_cast<Base<E>*>(&element)[part * kLanes<E> + lane];
 }
 
+// For a full group whose matrices are one entry apart, as in a Fortran-ordered stack.
+template <class E>
+void load_lanes(View<Scalar<E>> first, View<E> to) {
+  constexpr int kWidth = Walk<E>::kWidth;
+  for (Index j = 0; j < to.cols; ++j) {
+    for (Index i = 0; i < to.rows; ++i) {
+      LW_UNROLL for (int part = 0; part < kLanes<E> / kWidth; ++part) {
+        native::Register<Base<E>> x[kParts<E>];
+        load_unzipped<kParts<E>>(as_reals(first.at(i, j) + part * kWidth), x);
+        LW_UNROLL for (int p = 0; p < kParts<E>; ++p) as_reals(to.at(i, j))[p].part[part] = x[p];
+      }
+    }
+  }
+}
+
+// A copy of matrices that have joined rows, without their gaps.
+template <class T>
+Matrices<T> without_gaps(const Matrices<T>& stack, Workspace& workspace) {
+  const View<T>& a = stack.first;
+  const View<T> all = joined_rows<T>(workspace, stack.count, a.rows * a.cols);
+  copy_on_this_thread<T>({a.data, all.rows, all.cols, stack.step / Index(sizeof(T)), a.col_stride},
+                         all);
+  return {{all.data, a.rows, a.cols, a.cols, 1}, all.cols * Index(sizeof(T)), stack.count};
+}
+
 }  // namespace
 
 template <LaneElement E>
@@ -87,6 +115,12 @@ void interleave(const Matrices<Scalar<E>>& from, const View<E>& to, bool lower) 
   using R = Base<E>;
   constexpr int kWidth = Walk<E>::kWidth;
   const Index step = from.step;
+  if (step == sizeof(Scalar<E>) && from.count == kLanes<E>) return load_lanes(from.first, to);
+  if (const auto& a = from.first; a.cols > 1 && can_zip(a.col_stride) && a.row_stride != 1 &&
+                                  a.has_joined_rows() && from.count > 1) {
+    Workspace workspace;
+    return interleave(without_gaps(from, workspace), to, lower);
+  }
   const auto move = [&](const char* run, int lanes, int reals, Walk<E>& walk,
                         int part) LW_INLINE_LAMBDA {
     native::Register<R> block[kWidth];

@@ -6,16 +6,16 @@
 
 namespace lanewise {
 
-// Calls run for groups of up to `lanes` matrices that cover the stack. Groups lie along its longest
+// Calls run for groups of up to `size` matrices that cover the stack. Groups lie along its longest
 // axis. `flops` is the cost of one matrix.
-void for_each_place(const Call& call, int lanes, double flops, FunctionRef<void(const Place&)> run);
+void for_each_place(const Call& call, int size, double flops, FunctionRef<void(const Place&)> run);
 
 // The same along any of the call's axes.
-void for_each_place(const Call& call, const Axis& along, int lanes, double flops,
+void for_each_place(const Call& call, const Axis& along, int size, double flops,
                     FunctionRef<void(const Place&)> run);
 
-// The longest axis, and its length.
 const Axis& longest_axis(const Call& call);
+// The length that picks a route: that axis's or, in a second look, the whole stack's.
 Index longest_run(const Call& call);
 
 // body(T()) for the scalar type T.
@@ -47,13 +47,12 @@ void for_each_group(const Call& call, tuning::LaneLimits limits, double multiply
       });
     };
     // Lanes left empty must not cost more than the others gain, and the gain falls with the order.
-    // Two groups count as full, since one leaves a second thread idle.
     const double share = kIsComplex<T> ? tuning::kComplexLaneShare : 1;
-    const double filled = min(double(run) / (2 * kLanes<Lanes<T>>), 1.0);
+    const double filled = min(double(run) / (tuning::kFullGroups * kLanes<Lanes<T>>), 1.0);
     const double order =
         min(run == 1 ? tuning::kLoneLane : max(limits.most * share * filled, tuning::kAlwaysLanes),
             double(limits.most));
-    if (entries <= limits.wide * limits.wide && run >= 2 * kLanes<WideLanes<T>>) {
+    if (entries <= limits.wide * limits.wide && run >= tuning::kFullGroups * kLanes<WideLanes<T>>) {
       use(std::type_identity<WideLanes<T>>());
     } else if (entries <= order * order * kParts<T>) {
       use(std::type_identity<Lanes<T>>());

@@ -41,7 +41,7 @@ SharedMatrix::SharedMatrix(const Call& call) : distinct_(&call) {
 tuning::LaneLimits SharedMatrix::lane_limits(tuning::LaneLimits limits) const {
   const Index run = longest_run(*distinct_);
   const bool wide = distinct_->operands[1].cols >= tuning::kEnoughColumns;
-  return wide && run < 16 ? tuning::LaneLimits{0, 0} : limits;
+  return wide && run < tuning::kEnoughMatrices ? tuning::LaneLimits{0, 0} : limits;
 }
 
 void SharedMatrix::spread(const Place& place, Index most, double flops,

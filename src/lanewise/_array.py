@@ -15,6 +15,7 @@ from numpy import ndarray
 import lanewise  # An array knows its namespace; the name is only used once the import is over.
 
 from . import _special_cases
+from ._backend import native
 from ._typing import Device, DType, NDArray
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
@@ -251,6 +252,8 @@ class Array:
         return self // other, self % other
 
     def __matmul__(self, other: ArrayLike, /) -> Array:
+        if type(other) is Array:
+            return native.matmul(self, other, None, None)  # type: ignore[no-any-return]
         # As with an ndarray, sparse matrices and linear operators form the product themselves.
         if getattr(other, "__array_ufunc__", None) is None and hasattr(other, "__rmatmul__"):
             return NotImplemented

@@ -23,10 +23,11 @@ class Settings(NamedTuple):
 
 # The bindings read this on every call; None spares them the fields.
 CURRENT: ContextVar[Settings | None] = ContextVar("lanewise.options", default=None)
+_DEFAULTS = Settings()
 
 
 def settings() -> Settings:
-    return CURRENT.get() or Settings()
+    return CURRENT.get() or _DEFAULTS
 
 
 @contextmanager

@@ -21,11 +21,23 @@ inline constexpr Index kQrBase = 8;
 template <class T>
 inline constexpr Index kUnblockedQr = 56 * 56 / kParts<T>;
 
-// Reflectors in one block. Its triangular factor wastes work in proportion, so it is narrower.
+// Whether it pays to gather `count` reflectors into blocks, to apply them to an m × n matrix.
+template <class T>
+constexpr bool blocks_reflectors(Index m, Index n, Index count) {
+  return m * n > kUnblockedQr<T> && n > kQrBase && count > 2;
+}
+// Whether the columns beyond a wide matrix's leading square repay forming Q, to be one product.
+constexpr bool multiplies_wide_part(Index m, Index n) { return n >= 2 * m; }
+
+// Reflectors in one block. Its triangular factor wastes work in proportion, so it is narrower than
+// a panel of LU.
 template <class T>
 constexpr Index reflector_width(Index n) {
   return n < 128 ? 16 : min(round_up(n / 16, 32), 128 / kParts<T>);
 }
+// Terms of VᴴV that are summed at a time. A narrow block goes by dot products, whose lanes already
+// split the sum.
+inline constexpr Index kGramSlice = 128, kUnslicedGram = 16;
 // Blocks of reflectors that are built at a time, and the columns that go through them together.
 inline constexpr Index kReflectorBlocks = 6;
 template <class T>
@@ -35,8 +47,11 @@ constexpr Index reflected_columns(Index n) {
 
 // ---- tall QR
 
-// Rows for each column from which it wins. With many columns it needs two blocks of rows to.
+// Rows for each column from which it wins. Many columns need two blocks of rows.
 constexpr Index tall_aspect(Index n) { return n < 64 ? 3 : 12; }
+
+// Copying an entry in and out takes as long as this many multiply-adds.
+inline constexpr double kTallCopyTerms = 10;
 
 // A block stays in L1 if it is narrow, or else in L2, but is tall enough that the stacked triangles
 // add little. An even count suits most teams.

@@ -1,5 +1,6 @@
-// This folder holds every size and threshold that was chosen by measurement, with its reason. None
-// depends on the thread count, so none can make a result depend on it.
+// This folder holds every size and threshold of the kernels that was chosen by measurement, with
+// its reason. None makes a result depend on the thread count. The pool, the arena and the bindings
+// see no vector type, and keep their few at the top of their own files.
 //
 // Here: threads and register blocking.
 #pragma once
@@ -12,6 +13,12 @@ namespace lanewise::tuning {
 inline constexpr double kFlopsPerThread = 4e5;
 // A byte that is only moved takes about as long as this many operations.
 inline constexpr double kFlopsPerByte = 3;
+
+// How often serial loops look for Ctrl-C: rarely enough that reading the clock costs nothing, yet
+// within a few milliseconds.
+inline constexpr Index kSweepsPerCheckpoint = 64, kPivotsPerCheckpoint = 4,
+                       kSlicesPerCheckpoint = 256, kTermsPerCheckpoint = 1 << 20,
+                       kReflectedRowsPerCheckpoint = 1 << 14;
 
 // Chunks that a vector kernel keeps in flight: eight cover the latency of two FMA pipes.
 template <class E>

@@ -5,8 +5,8 @@
 
 namespace lanewise::tuning {
 
-// Rows for each column from which the tall QR repays factoring its triangle again.
-inline constexpr Index kCompressedAspect = 8;
+// Whether the tall QR of [A B] repays factoring its triangle again, and factoring B's k columns.
+constexpr bool compresses(Index m, Index n, Index k) { return k <= n + 8 && m >= 8 * (n + k); }
 // Beyond this condition number, a step of refinement is worth its cost.
 inline constexpr double kRefinedCondition = 1e3;
 // Rows of A that are read again at a time, for the residual.

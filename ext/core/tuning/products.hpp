@@ -32,6 +32,15 @@ inline constexpr double kMostTaskFlops = 2e9;
 inline constexpr Index kPackedBand = 16;
 // From this many tasks with the same columns, B is packed once for all of them.
 inline constexpr Index kSharersOfPanels = 4;
+// A is packed once for all if there are more blocks of columns than this.
+inline constexpr Index kSharersOfA = 2;
+// A copy that the team shares stays in L3.
+inline Index shared_copy_bytes() { return caches().l3 / 4; }
+// Up to this many rows, B is read too few times to repay packing.
+template <class T>
+inline constexpr Index kUnpackedRows = 2 * kTileRows<T>;
+// Rows of A and C that take more than this are not in L2 when a tile needs them.
+inline Index far_bytes() { return caches().l2 / 4; }
 // From this depth a tile lasts long enough to repay prefetching; sooner if it waits to read C.
 inline Index prefetched_depth(bool reads_c) { return reads_c ? 16 : 96; }
 // A shallow block of B may be this many times wider. Long rows of C are written fastest.
@@ -50,21 +59,40 @@ template <class T>
 bool prefers_dots(Index side, Index depth) {
   return side <= 32 / kParts<T> && depth >= max(side * kChunk<T>, 12) / 2;
 }
-// With no more columns than this, it pays to copy B so that dot products can run.
+// Whether it pays to transpose B so that dot products can run: if tiles would leave half their
+// lanes idle, and many rows share the copy.
 template <class T>
-inline constexpr Index kCopiedForDots = max(kChunk<T> / 2, 1);
+bool copies_for_dots(Index m, Index n) {
+  return n <= max(kChunk<T> / 2, 1) && m >= 16;
+}
+// A term of a dot product waits on memory for as long as this many operations.
+inline constexpr double kFlopsPerDotTerm = 16;
 // Bytes of the narrow operand in one slice of dot products: it stays in L1.
 inline constexpr Index kDotSliceBytes = 24 << 10;
 
 // Up to this many rows, B is used too little to repay packing, and is streamed.
 template <class T>
 inline constexpr Index kStreamedRows = 32 / kParts<T>;
+// Streaming needs a few tiles in a row, and a B beyond L1; or else a C that tiles would have to
+// cover down its columns, with most lanes idle.
+template <class T>
+bool prefers_streaming(Index m, Index n, Index k, bool along_c) {
+  const bool idle_lanes = !along_c && 2 * m <= kChunk<T> && k >= kChunk<T>;
+  return m <= kStreamedRows<T> && n > 2 * kTileCols<T> &&
+         (idle_lanes || k * n * Index(sizeof(T)) > caches().l1);
+}
 // The rows of B that are streamed together. More of them spare passes over C, but overwhelm the
 // hardware's prefetcher.
 inline Index streamed_depth(Index rows) { return rows <= 2 ? 16 : rows <= 6 ? 32 : 64; }
 // Bytes of each such row in one task: long enough for the prefetcher, with C still in L2.
-inline constexpr Index kStreamedBytes = 8 << 10;
+// Rows with gaps are copied first, and the copy stays in L1.
+inline constexpr Index kStreamedBytes = 8 << 10, kStagedRowBytes = 1 << 10;
 
+// B is one tile wide and stays in L1, and A is too tall to stream.
+template <class T>
+bool fits_one_panel(Index m, Index n, Index k) {
+  return n <= kTileCols<T> && k * n * Index(sizeof(T)) <= caches().l1 / 2 && m > kStreamedRows<T>;
+}
 // Rows of a narrow product in one task: at most a few milliseconds.
 inline constexpr Index kMostPanelRows = 1 << 14;
 
@@ -90,18 +118,25 @@ template <class T>
 bool is_small_product(Index m, Index n, Index k) {
   return k > 0 && max(max(m, n), k) <= 256 && ((m + n) * k + m * n) * sizeof(T) <= 24 << 10;
 }
+// A small product has too little depth to repay the sums across lanes of more dot products.
+inline constexpr Index kSmallDotSide = 2;
 // Up to this depth, the permutations for whole matrices stay in registers. Their tables take as
 // long to make as this many products.
-inline constexpr int kTinyDepth = 4, kLeastTinyRun = 16;
+inline constexpr int kPermutedDepth = 4, kLeastPermutedRun = 16;
 // A batch stays in L1 until its last tile.
-inline constexpr Index kBatchBytes = 16 << 10;
+inline constexpr Index kSmallBatchBytes = 16 << 10;
 // A run of small products is long enough to hide the work of finding it in the stack.
 inline constexpr double kRunBytes = 64 << 10;
+// Matrices that share their cache lines, as in a Fortran-ordered stack, are copied out together if
+// they fit in this.
+inline constexpr double kGatheredBytes = 8 << 20;
 
 // ---- narrow formats
 
 // A tile of words takes the whole depth, so a panel of B must not be far larger than L2.
 inline constexpr Index kMostWordDepth = 1 << 15;
+// The panels of one task stay in L2.
+inline Index word_block_bytes() { return caches().l2 / 2; }
 // Words need packing, and lanes that run along the rows of C.
 inline bool repays_words(Index m, Index n, Index k) {
   return m >= 4 && n >= 8 && k >= 8 && k <= kMostWordDepth;
@@ -109,6 +144,11 @@ inline bool repays_words(Index m, Index n, Index k) {
 // The block of C, and the entries of A and B, that are widened at a time; all stay in L2. A matrix
 // that is streamed past a vector wants longer runs.
 inline constexpr Index kWidenedSide = 256, kWidenedVectorSide = 2048, kWidenedEntries = 1 << 17;
+// From this many multiply-adds a block is halved, so that a second thread can help. Widening an
+// entry takes as long as kTermsPerWidening of them.
+inline constexpr double kLeastHalvedTerms = 1e5, kTermsPerWidening = 8;
+// A matrix times a vector is widened in registers, if memory runs this far in one direction.
+inline constexpr Index kLeastFusedRun = 64;
 // Fewer rows and columns count as this many, so that the copies of a long dot product stay in L1.
 inline constexpr Index kLeastWidenedLines = 32;
 

@@ -11,14 +11,23 @@ namespace lanewise::tuning {
 inline constexpr Index kLeafTerms = 256, kTermsAtOnce = 8;
 // A vector with gaps that is shorter than this would leave too much of its registers empty.
 inline constexpr Index kShortVector = 32;
+// Vectors of fewer chunks than this are summed side by side, since each alone would wait on
+// latency.
+inline constexpr Index kShortChunks = 8;
+// Threads take whole subtrees of a long sum: several each, to finish together, but none so small
+// that it fails to repay its hand-off.
+inline constexpr Index kSubtreesPerThread = 8, kLeastSubtreeTerms = 8 * kLeafTerms;
 
 // Vectors that are reduced together. Their totals stay in L1. Across vectors, a page of each row is
 // read at a time, or less if it must be copied first.
-inline constexpr Index kBatchBytes = 4096, kCopiedBatchBytes = 1024;
+inline constexpr Index kTotalsBytes = 4096, kCopiedBatchBytes = 1024;
 // Along vectors, this much data repays the setting up of a batch.
 inline constexpr Index kBatchDataBytes = 64 << 10;
 // A contiguous stack axis is preferred to the longest if its vectors have this many entries in all.
 inline constexpr Index kEntriesWorthABatch = 128;
+
+// Folding and storing a vector's total takes as long as reading this many entries.
+inline constexpr double kEntriesPerTotal = 4;
 
 // Cross products in one task.
 inline constexpr int kCrossProducts = 1024;

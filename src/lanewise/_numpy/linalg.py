@@ -12,15 +12,17 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from .. import linalg
 from .._array import storage
+from .._options import options
 from .._typing import NDArray
 from . import products
 
 _NOT_GIVEN: Any = object()
+_NEARLY_SINGULAR_IN_SINGLE = 2.0**18  # a condition number: 1 / (32 eps)
 
 
 def _matrices(function: str, a: Any, *, square: bool = False) -> NDArray:
     """`a` as a stack of matrices. NumPy reports any other shape as a LinAlgError."""
-    array = storage(a)
+    array = a if type(a) is np.ndarray else storage(a)
     if array.ndim < 2 or (square and array.shape[-1] != array.shape[-2]):
         expected = "square matrices" if square else "matrices"
         raise linalg.LinAlgError(f"{function}: expected {expected}, not shape {array.shape}")
@@ -117,8 +119,20 @@ def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _NOT
         rtol = 1e-15 if rcond is None else rcond
     elif rcond is not None:
         raise ValueError("pinv: `rtol` and `rcond` can't be both set.")
+    a = _matrices("pinv", a)
+    inverse = _pinv(a, rtol, hermitian)
+    if inverse.dtype.char in "fF" and inverse.size:
+        # NumPy's cutoffs suit the double precision that it works in. Single would invert its noise.
+        condition = np.multiply(linalg.matrix_norm(a), linalg.matrix_norm(inverse), dtype=float)
+        if (noisy := condition > _NEARLY_SINGULAR_IN_SINGLE).any():
+            with options(working_precision="double"):
+                return np.where(noisy[..., None, None], _pinv(a, rtol, hermitian), inverse)
+    return inverse
+
+
+def _pinv(a: NDArray, rtol: Any, hermitian: bool) -> Any:
     if not hermitian:
-        return linalg.pinv(_matrices("pinv", a), rtol=rtol)
+        return linalg.pinv(a, rtol=rtol)
     u, values, vh = _hermitian_svd(a)
     reciprocals = 1 / np.where(values > _cutoff(values, rtol), values, np.inf)
     return linalg.matmul(vh.mT.conj() * reciprocals[..., None, :], u.mT.conj())

@@ -57,9 +57,12 @@ def _stand_in(original: Callable[..., Any], ours: Callable[..., Any]) -> Callabl
     @functools.wraps(original)
     def patched(*args: Any, **kwargs: Any) -> Any:
         # A name imported under the patch outlives it, and must then mean NumPy's function again.
-        if _requests and all(map(_is_plain, args)) and all(map(_is_plain, kwargs.values())):
-            return ours(*args, **kwargs)
-        return original(*args, **kwargs)
+        if not _requests:
+            return original(*args, **kwargs)
+        for x in (*args, *kwargs.values()) if kwargs else args:
+            if not _is_plain(x):
+                return original(*args, **kwargs)
+        return ours(*args, **kwargs)
 
     return patched
 

@@ -7,7 +7,7 @@ one, and otherwise what NumPy would. Leading axes are a stack of matrices, and b
 from .._array import Array as _Array
 from .._backend import native as _native
 from .._options import CURRENT as _CURRENT
-from . import _arguments, _failures, _product_arguments
+from . import _arguments, _product_arguments, _second_look
 from ._eig import EigResult as EigResult
 from ._eig import eig as eig
 from ._eig import eigvals as eigvals
@@ -54,5 +54,5 @@ from ._vectors import cross as cross
 from ._vectors import outer as outer
 from ._vectors import vecdot as vecdot
 
-_native.connect(_Array, _CURRENT, _arguments.as_floating, _failures.resolve, _arguments.Chunked)
+_native.connect(_Array, _CURRENT, _arguments.as_floating, _second_look.resolve, _arguments.Chunked)
 _native.connect_products(_product_arguments)

@@ -16,7 +16,10 @@ _NAMES = {
     "solve_triangular": ("a", "b"),
     "lu_solve": ("the factor", "b"),
     "cho_solve": ("l", "b"),
+    "eigh": ("x", "b"),
+    "eigvalsh": ("x", "b"),
 }
+KERNEL_DTYPES = frozenset(map(np.dtype, "fdFD"))
 
 
 class Chunked(TypeError):
@@ -31,6 +34,14 @@ class Chunked(TypeError):
 
 def is_chunked(x: Any) -> bool:
     return type(x) is not np.ndarray and type(x).__module__.startswith("dask.array")
+
+
+def is_ready(x: Any) -> bool:
+    """Whether x is in memory, and of a dtype that the kernels compute in."""
+    kind = type(x)
+    if kind is Array:
+        return x._array.dtype in KERNEL_DTYPES
+    return kind is np.ndarray and x.dtype in KERNEL_DTYPES
 
 
 def as_numbers(function: str, name: str, x: Any, *, lazy: bool = False) -> NDArray:
@@ -50,6 +61,8 @@ def as_numbers(function: str, name: str, x: Any, *, lazy: bool = False) -> NDArr
 
 
 def _as_array(function: str, name: str, x: Any, lazy: bool) -> NDArray:
+    if type(x) is Array:
+        return x._array
     if is_chunked(x):
         if not lazy:
             raise Chunked(f"{function}: {name} cannot be a Dask array; gather it with .compute()")
@@ -66,6 +79,15 @@ def _as_array(function: str, name: str, x: Any, lazy: bool) -> NDArray:
         raise kind(f"{function}: {name}: {error}") from None
 
 
+def as_matrices(function: str, x: Any, *, square: bool = False) -> NDArray:
+    """`x` as numbers with at least two axes. It may be a Dask array."""
+    array = as_numbers(function, "x", x, lazy=True)
+    if array.ndim < 2 or (square and array.shape[-1] != array.shape[-2]):
+        expected = "square matrices" if square else "matrices, with at least two axes"
+        raise ValueError(f"{function}: expected {expected}, but x has shape {array.shape}")
+    return array
+
+
 def as_arrays(function: str, *arguments: Any, lazy: bool = False) -> list[NDArray]:
     if len(arguments) == 1:
         return [as_numbers(function, "x", arguments[0], lazy=lazy)]
@@ -78,6 +100,11 @@ def floating_dtype(dtype: DType) -> DType:
     if dtype.kind in "biu":
         return np.dtype(np.float64)
     return np.dtype(np.float32) if dtype.itemsize == 2 else dtype.newbyteorder("=")
+
+
+def doubled(dtype: DType) -> DType:
+    """The double-precision dtype of the same kind, real or complex."""
+    return np.promote_types(dtype, np.float64)
 
 
 def addressable(array: NDArray, dtype: DType) -> NDArray:
@@ -96,7 +123,7 @@ def addressable(array: NDArray, dtype: DType) -> NDArray:
 
 def as_floating(function: str, *arguments: Any) -> tuple[NDArray, ...]:
     """The arguments in their common floating dtype. The bindings call this for any that is not."""
-    arrays = as_arrays(function, *arguments)
+    arrays = as_arrays(function.removeprefix("generalized_"), *arguments)
     dtype = np.result_type(*(floating_dtype(array.dtype) for array in arrays))
     return tuple(addressable(array, dtype) for array in arrays)
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 from .._backend import native
 from ._arguments import Operand
 
-_QR_MODES = {"reduced": 0, "complete": 1, "r": 2}
+QR_MODES = {"reduced": 0, "complete": 1, "r": 2}
 
 
 class QRResult(NamedTuple):
@@ -29,8 +29,8 @@ def cholesky(x: Operand, /, *, upper: bool = False) -> Any:
 def solve(x1: Operand, x2: Operand, /) -> Any:
     """The X with x1 @ X = x2. Only a 1-D x2 is a vector; a stack of them is `x2[..., None]`.
 
-    Fails if x1 is singular, or so nearly that X would be rounding noise. A triangular x1 is not
-    factored, and one that is broadcast is factored once.
+    Fails if x1 is singular, or so nearly that X would be rounding noise. Unless it is small, a
+    triangular x1 is not factored, and one that is broadcast is factored once.
     """
     return native.solve(x1, x2, 0)
 
@@ -55,7 +55,7 @@ def qr(x: Operand, /, *, mode: Literal["reduced", "complete", "r"] = "reduced") 
 
     Q has min(M, N) columns, or with mode "complete" M. Mode "r" returns R alone.
     """
-    if mode not in _QR_MODES:
+    if mode not in QR_MODES:
         raise ValueError(f"qr: mode must be 'reduced', 'complete' or 'r', not {mode!r}")
-    factors = native.qr(x, _QR_MODES[mode])
+    factors = native.qr(x, QR_MODES[mode])
     return factors if mode == "r" else tuple.__new__(QRResult, factors)

@@ -6,17 +6,19 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .._array import storage
+from .._array import Array, storage
 from .._backend import native
 from .._options import settings
 from .._typing import DTypeLike, NDArray
-from . import _failures
+from . import _failures, _second_look
 from ._arguments import (
     Chunked,
     Operand,
     as_floating,
+    as_matrices,
     as_numbers,
     deliver,
+    doubled,
     floating_dtype,
     is_chunked,
 )
@@ -82,34 +84,14 @@ def lu_factor(a: Operand) -> "LUFactor":
     """The LU factors of square matrices, for later solves. Only those fail if a is singular."""
     if is_chunked(a):
         return Chunked.defer("factor", lu_factor, a)  # type: ignore[no-any-return]
-    matrices, dtype = _in_working_precision("lu_factor", a)
-    packed = native.lu_factor(matrices, 0)
-    doubtful = packed[..., -1, -1:].any(-1)
-    return LUFactor._assemble(deliver(packed, a), doubtful, matrices[doubtful], dtype)
+    return LUFactor._of("lu_factor", a)
 
 
 def cho_factor(a: Operand) -> "CholeskyFactor":
     """The Cholesky factor, for later solves. Reads and fails as `cholesky` does."""
     if is_chunked(a):
         return Chunked.defer("factor", cho_factor, a)  # type: ignore[no-any-return]
-    matrices, dtype = _in_working_precision("cho_factor", a)
-    lower = native.cho_factor(matrices, 0)
-    # Twice the kernels' margin for a cancelled pivot, so as to keep all that they may doubt.
-    margin = 2 * np.finfo(lower.dtype).eps ** 0.5
-    with np.errstate(all="ignore"):
-        cancelled = _diagonal(lower).real ** 2 <= margin * _diagonal(matrices).real
-    doubtful = cancelled.any(-1)
-    kept = matrices[doubtful]
-    if kept.size:
-        kept = np.where(np.tri(kept.shape[-1], dtype=bool), kept, kept.mT.conj())
-    return CholeskyFactor(deliver(lower, a), doubtful, kept, dtype)
-
-
-def _in_working_precision(function: str, a: Operand) -> tuple[NDArray, Any]:
-    """The matrices to factor, and their own dtype."""
-    (matrices,) = as_floating(function, a)
-    wide = np.promote_types(matrices.dtype, np.float64) if settings().in_double else matrices.dtype
-    return matrices.astype(wide, copy=False), matrices.dtype
+    return CholeskyFactor._of("cho_factor", a)
 
 
 def _diagonal(a: NDArray) -> NDArray:
@@ -121,14 +103,40 @@ class _Factor(ABC):
     matrices that may need that, the `doubtful` ones, are `kept` beside them."""
 
     _KERNEL: str
+    _doubtful: Any = None
+    _kept: Any = None
+    _rounded_to: Any = None  # the results' dtype, if it is not the factors'
 
     def __init__(self, factors: Any, doubtful: Any, kept: Any, dtype: DTypeLike | None) -> None:
-        self._factors, self._array = factors, storage(factors)
-        self._dtype = self._array.dtype if dtype is None else np.dtype(dtype)
-        self._doubtful: Any = None if kept is None or not len(kept) else np.asarray(doubtful)
-        self._kept: Any = None if self._doubtful is None else kept
-        self._is_plain = self._kept is None and self._dtype == self._array.dtype
-        self._kernel = getattr(native, self._KERNEL)
+        self._factors = factors
+        if kept is not None and len(kept):
+            self._doubtful, self._kept = np.asarray(doubtful), kept
+        if dtype is not None and dtype != factors.dtype:
+            self._rounded_to = np.dtype(dtype)
+
+    @classmethod
+    def _of(cls, function: str, a: Operand) -> Self:
+        dtype = None
+        if settings().in_double:
+            (matrices,) = as_floating(function, a)
+            a, dtype = deliver(matrices.astype(doubled(matrices.dtype)), a), matrices.dtype
+        factors, doubt = getattr(native, function)(a, 0)
+        if type(doubt) is Array:
+            doubt = doubt._array
+        doubtful = kept = None
+        if np.count_nonzero(doubt) if doubt.ndim else doubt:
+            doubtful = doubt > 0  # a matrix that failed has −1
+            kept = cls._whole(as_floating(function, a)[0][doubtful])
+        return cls._assemble(factors, doubtful, kept, dtype)
+
+    @staticmethod
+    def _whole(matrices: NDArray) -> NDArray:
+        """The matrices that these entries stand for."""
+        return matrices
+
+    @property
+    def _array(self) -> NDArray:
+        return storage(self._factors)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -138,19 +146,19 @@ class _Factor(ABC):
     @property
     def dtype(self) -> np.dtype[Any]:
         """That of the results."""
-        return self._dtype
+        return self._array.dtype if self._rounded_to is None else np.dtype(self._rounded_to)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(shape={self.shape}, dtype={self.dtype})"
 
     def solve(self, b: Operand) -> Any:
         """The X with a X = b. Broadcasts and fails as `linalg.solve` does."""
-        if self._is_plain:
-            return self._kernel(self._factors, b, 0)
+        if self._kept is None and self._rounded_to is None:
+            return getattr(native, self._KERNEL)(self._factors, b, 0)
         if is_chunked(b):
             return Chunked.defer("solve_with", self, b)
         sides = as_numbers(self._KERNEL, "b", b)
-        dtype = np.promote_types(self._dtype, floating_dtype(sides.dtype))
+        dtype = np.promote_types(self.dtype, floating_dtype(sides.dtype))
         inputs = self._array, sides
         (x,), causes = native.attempt(self._KERNEL, inputs, 0)
         with np.errstate(all="ignore"):
@@ -158,25 +166,23 @@ class _Factor(ABC):
                 # The kernel judged noise by its own precision, but the factors have less.
                 np.copyto(causes, np.uint8(_failures.Cause.SINGULAR), where=self._doubtful)
             if self._kept is not None and causes.any():
-                _failures.solve_again(self._slots, self._kept, sides, x, causes)
+                _second_look.solve_again(self._slots, self._kept, sides, x, causes)
             if causes.any():
                 _failures.report(self._KERNEL, inputs, (x,), causes)
             return deliver(x.astype(dtype, copy=False), self._factors, b)
 
     def inv(self) -> Any:
         """The inverse. Fails as `linalg.inv` does."""
-        return self.solve(np.eye(self.shape[-1], dtype=self._dtype))
+        return self.solve(np.eye(self.shape[-1], dtype=self.dtype))
 
     def det(self) -> Any:
         """The determinant. It overflows or underflows only if its true value does."""
         with np.errstate(all="ignore"):
             sign, mantissa, exponent = self._determinant()
-            det = np.asarray(sign * mantissa)
-            for part in (det.real, det.imag) if det.dtype.kind == "c" else (det,):
-                np.ldexp(part, exponent, out=part)
+            det = _second_look.times_power_of_two(sign * mantissa, exponent)
             if self._kept is not None:
                 det[self._doubtful] = native.det(self._kept, 0)
-            return deliver(det.astype(self._dtype), self._factors)
+            return deliver(det.astype(self.dtype), self._factors)
 
     def slogdet(self) -> SlogdetResult:
         """The sign (or phase) and the log of the modulus of the determinant."""
@@ -185,7 +191,7 @@ class _Factor(ABC):
             sign, log = np.asarray(sign), np.asarray(np.log(2) * (np.log2(mantissa) + exponent))
             if self._kept is not None:
                 sign[self._doubtful], log[self._doubtful] = native.slogdet(self._kept, 0)
-            parts = sign.astype(self._dtype), log.astype(np.finfo(self._dtype).dtype)
+            parts = sign.astype(self.dtype), log.astype(np.finfo(self.dtype).dtype)
         return SlogdetResult(*(deliver(part, self._factors) for part in parts))
 
     @cached_property
@@ -201,10 +207,10 @@ class _Factor(ABC):
         if self._doubtful is not None:
             slots = self._slots.ravel()[members]
             doubtful, kept = slots >= 0, self._kept[slots[slots >= 0]]
-        return self._assemble(factors, doubtful, kept, self._dtype)
+        return self._assemble(factors, doubtful, kept, self.dtype)
 
     @classmethod
-    def _assemble(cls, factors: Any, doubtful: Any, kept: Any, dtype: DTypeLike) -> Self:
+    def _assemble(cls, factors: Any, doubtful: Any, kept: Any, dtype: DTypeLike | None) -> Self:
         """From factors as the kernel reads them."""
         factor = object.__new__(cls)
         _Factor.__init__(factor, factors, doubtful, kept, dtype)
@@ -212,7 +218,7 @@ class _Factor(ABC):
 
     def _determinant(self) -> tuple[Any, Any, Any]:
         """sign · mantissa · 2^exponent, so that no partial product leaves the range."""
-        terms = self._terms_of_determinant().astype(np.promote_types(self._dtype, np.float64))
+        terms = self._terms_of_determinant().astype(doubled(self.dtype))
         fractions, exponents = np.frexp(abs(terms))
         mantissa, exponent = np.ones(terms.shape[:-1]), exponents.sum(-1)
         for start in range(0, terms.shape[-1], 1000):  # 2⁻¹⁰⁰⁰ is still normal
@@ -267,7 +273,7 @@ class LUFactor(_Factor):
 
     def __reduce__(self) -> tuple[Any, ...]:
         doubt = self._array[..., -1, -1:].real.sum(-1)
-        return LUFactor, (self.lu, self._pivots(), np.asarray(doubt), self._kept, self._dtype.name)
+        return LUFactor, (self.lu, self._pivots(), np.asarray(doubt), self._kept, self.dtype.name)
 
     def _pivots(self) -> NDArray:
         pivots = self._array[..., -1, :].real.copy()
@@ -303,17 +309,18 @@ class CholeskyFactor(_Factor):
         return self._factors
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return CholeskyFactor, (self._factors, self._doubtful, self._kept, self._dtype.name)
+        return CholeskyFactor, (self._factors, self._doubtful, self._kept, self.dtype.name)
+
+    @staticmethod
+    def _whole(matrices: NDArray) -> NDArray:
+        return np.where(np.tri(matrices.shape[-1], dtype=bool), matrices, matrices.mT.conj())
 
     def _terms_of_determinant(self) -> NDArray:
         return np.tile(_diagonal(self._array).real, 2)
 
 
 def _square(function: str, x: Operand) -> NDArray:
-    (array,) = as_floating(function, x)
-    if array.ndim < 2 or array.shape[-1] != array.shape[-2]:
-        raise ValueError(f"{function}: expected square matrices, not shape {array.shape}")
-    return array
+    return as_floating(function, as_matrices(function, x, square=True))[0]
 
 
 # A pickle names the class where users find it.

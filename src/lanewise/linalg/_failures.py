@@ -1,15 +1,12 @@
-"""The second look at matrices that a kernel gave up on, and what becomes of those that fail it."""
+"""Why a matrix has no result, and what becomes of it."""
 
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 
-from .._backend import native
-from .._options import options, picked_from, settings
+from .._options import settings
 from .._typing import NDArray
 from ._errors import LinAlgError
-from ._products import matmul
 
 Arrays = tuple[NDArray, ...]
 
@@ -23,6 +20,7 @@ class Cause(IntEnum):
     NOT_FINITE = 4
     NO_CONVERGENCE = 5
     PIVOT_GROWTH = 6
+    UNBALANCED = 7
 
 
 _DESCRIPTIONS = {
@@ -32,16 +30,6 @@ _DESCRIPTIONS = {
     Cause.NOT_FINITE: "holds NaN or infinity",
     Cause.NO_CONVERGENCE: "did not let the iteration converge",
 }
-
-
-def resolve(function: str, inputs: Arrays, variant: int, outputs: Arrays, causes: NDArray) -> None:
-    """Mend `outputs` in place, then do with the remaining failures as `on_failure` says."""
-    with np.errstate(all="ignore"), picked_from(causes.size):
-        if function == "cho_solve":
-            _judge_cholesky_solutions(inputs[0], inputs[1], variant, outputs[0], causes)
-        else:
-            _look_again(function, inputs, variant, outputs, causes)
-    report(function, inputs, outputs, causes)
 
 
 def report(function: str, inputs: Arrays, outputs: Arrays, causes: NDArray) -> None:
@@ -75,116 +63,3 @@ def failure(function: str, inputs: Arrays, causes: NDArray) -> LinAlgError:
         f"({np.count_nonzero(failed)} of {failed.size} failed)",
         failed,
     )
-
-
-def _look_again(
-    function: str, inputs: Arrays, variant: int, outputs: Arrays, causes: NDArray
-) -> None:
-    def replace(mask: NDArray, results: Arrays, new_causes: Any) -> None:
-        members = _members(mask)
-        for output, result in zip(outputs, results, strict=True):
-            output[members] = result
-        causes[members] = new_causes
-
-    if settings().on_failure != "ignore" and inputs[0].dtype in (np.float32, np.complex64):
-        mask = np.asarray((causes != 0) & (causes != Cause.NOT_FINITE))
-        if mask.any():
-            wide = np.promote_types(inputs[0].dtype, np.float64)
-            matrices, *others = _select(function, inputs, mask)
-            doubled = (matrices.astype(wide), *others)
-            results, new_causes = native.attempt(function, doubled, variant)
-            _look_again(function, doubled, variant, results, new_causes)
-            replace(mask, results, new_causes)
-    mask = np.asarray(causes == Cause.PIVOT_GROWTH)
-    if mask.any():
-        with options(on_failure="ignore"):
-            replace(mask, *_by_qr(function, variant, *_select(function, inputs, mask)))
-
-
-def solve_again(slots: NDArray, kept: NDArray, b: NDArray, x: NDArray, causes: NDArray) -> None:
-    """The second look at a factored solve. `slots` has each matrix's place in `kept`, or −1."""
-    if b.ndim == 1:
-        b, x = b[:, None], x[..., None]
-    if not causes.ndim:
-        x, causes = x[None], causes[None]
-    failed = np.unravel_index(np.flatnonzero(causes != 0), causes.shape)
-    slots = np.broadcast_to(slots, causes.shape)[failed]
-    failed, slots = tuple(index[slots >= 0] for index in failed), slots[slots >= 0]
-    a, b = kept[slots] if len(kept) > 1 else kept, np.broadcast_to(b, x.shape)[failed]
-    again = causes[failed] != Cause.NEARLY_SINGULAR
-    again |= _is_swamped(matmul(abs(a), abs(x[failed])), b.astype(x.dtype))
-    causes[failed] = 0
-    if again.any():
-        failed = tuple(index[again] for index in failed)
-        dtype = x.dtype if settings().on_failure == "ignore" else np.promote_types(x.dtype, "d")
-        inputs = (a[again] if len(a) > 1 else a).astype(dtype, copy=False), b[again].astype(dtype)
-        with picked_from(causes.size):
-            results, verdicts = native.attempt("solve", inputs, 0)
-            if verdicts.any():
-                _look_again("solve", inputs, 0, results, verdicts)
-        x[failed], causes[failed] = results[0], verdicts
-
-
-def _judge_cholesky_solutions(
-    factor: NDArray, b: NDArray, upper: int, x: NDArray, causes: NDArray
-) -> None:
-    """Clear those that the kernel suspected wrongly. |L||Lᴴ| stands in for |A|. Double precision
-    would not help the rest, since the noise is in the factor."""
-    if b.ndim == 1:
-        b, x = b[:, None], x[..., None]
-    mask = np.asarray(causes == Cause.NEARLY_SINGULAR)
-    factor, b = _select("solve", (factor, b), mask)
-    moduli = np.tril(abs(factor.mT if upper else factor))
-    swamped = _is_swamped(matmul(moduli, matmul(moduli.mT, abs(x[mask]))), b)
-    causes[mask] *= swamped & np.isfinite(moduli).all((-2, -1))
-
-
-def _is_swamped(products: NDArray, b: NDArray) -> Any:
-    """Whether rounding in |A||x| swamps a column of b, as in ext/ops/linear_system.hpp."""
-    rounding, sizes = np.finfo(products.dtype).eps * products.max(-2), abs(b).max(-2)
-    return (np.isfinite(sizes) & ~(rounding <= sizes / 20)).any(-1)
-
-
-def _members(mask: NDArray) -> Any:
-    """An index that picks what the mask does, without a pass over a long stack at each use."""
-    return np.unravel_index(np.flatnonzero(mask), mask.shape) if mask.ndim else mask
-
-
-def _select(function: str, inputs: Arrays, mask: NDArray) -> list[Any]:
-    """The inputs of the masked members of the stack. One that they all share is not repeated."""
-
-    def select(position: int, x: NDArray | None) -> Any:
-        is_cutoff = position == len(inputs) - 1 and function in ("pinv", "matrix_rank", "lstsq")
-        core = 0 if is_cutoff else 2
-        if x is None or x.ndim <= core:
-            return x
-        stack = np.broadcast_to(x, mask.shape + x.shape[x.ndim - core :])
-        shared = not any(stack.strides[: mask.ndim])
-        return stack[(0,) * mask.ndim][None] if shared else stack[_members(mask)]
-
-    return [select(position, x) for position, x in enumerate(inputs)]
-
-
-def _by_qr(function: str, variant: int, a: NDArray, b: NDArray | None = None) -> tuple[Arrays, Any]:
-    """Redo an elimination by A = QR, in which nothing can grow."""
-    q, r = native.qr(a, 0)
-    diagonal = np.diagonal(r, axis1=-2, axis2=-1).real
-    if function in ("det", "slogdet"):
-        # Qᴴ is unitary, and so far from the matrices whose elimination overflows.
-        (sign, _), causes = native.attempt("slogdet", (q.mT.conj(),), 0)
-        sign, log = sign.conj() * diagonal.all(-1), np.log(diagonal).sum(-1)
-        causes = np.where(causes, Cause.NO_CONVERGENCE, 0)
-        return ((sign, log) if function == "slogdet" else (sign * np.exp(log),)), causes
-
-    sides = np.eye(a.shape[-1], dtype=a.dtype) if b is None else b[:, None] if b.ndim == 1 else b
-    x = native.solve(r, matmul(q.mT.conj(), sides), 0)
-    singular = ~diagonal.all(-1)
-    if function == "cond":
-        product = native.matrix_norm(a, variant) * native.matrix_norm(x, variant)
-        return (np.where(singular, np.inf, product),), 0
-    # The two tests of ext/ops/linear_system.hpp, with R's diagonal for the pivots.
-    eps = np.finfo(a.dtype).eps
-    cancelled = (diagonal <= np.sqrt(eps) * abs(r).sum(-2)).any(-1)
-    swamped = _is_swamped(matmul(abs(a), abs(x)), sides)
-    causes = np.where(singular, Cause.SINGULAR, (cancelled & swamped) * Cause.NEARLY_SINGULAR)
-    return (x[..., 0] if b is not None and b.ndim == 1 else x,), causes

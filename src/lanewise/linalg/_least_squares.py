@@ -10,13 +10,14 @@ from .._array import Array, unwrap_all, wrap_all
 from .._backend import native
 from .._options import picked_from, settings
 from .._typing import DType, NDArray
-from ._arguments import Operand, as_floating, deliver, is_chunked
+from ._arguments import Operand, as_floating, deliver, doubled, is_chunked
 from ._products import matmul
 from ._spectral import relative_cutoff
 
 # Columns whose sizes are within this factor count as being in the same units.
 _SAME_UNITS = 8
-_WORTH_SHARING = 100  # entries of a matrix
+# A matrix of fewer entries is factored in every lane faster than its stack can be rearranged.
+_WORTH_SHARING = 100
 _REFINED = 1  # the variant, as in ext/ops/lstsq.cpp
 
 
@@ -112,7 +113,7 @@ def _look_again(a: NDArray, b: NDArray, result: LstsqResult) -> None:
     """Mend, in place, the answers where rank was lost to single precision or to units."""
     x, residuals, rank, values = result
     doubtful = np.asarray((rank >= 0) & (rank < values.shape[-1]))
-    wide, cutoff = np.promote_types(a.dtype, np.float64), _noise_in_double(a.shape[-2:], a.dtype)
+    wide, cutoff = doubled(a.dtype), _noise_in_double(a.shape[-2:], a.dtype)
     was_single = a.dtype != wide and not settings().in_double
     a, b = (
         np.broadcast_to(y, rank.shape + y.shape[-2:])[doubtful].astype(wide, copy=False)

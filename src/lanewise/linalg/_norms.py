@@ -3,7 +3,7 @@
 from math import inf, nan
 from typing import Any, Literal
 
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from .._backend import native
 from .._typing import Axes, NDArray
@@ -61,7 +61,10 @@ def vector_norm(
             return native.vector_norm(x, p, ndim)
 
     array = as_numbers("vector_norm", "x", x, lazy=True)
-    axes = normalize_axis_tuple(range(array.ndim) if axis is None else axis, array.ndim, "axis")
+    if type(axis) is int:
+        axes: tuple[int, ...] = (normalize_axis_index(axis, array.ndim, "axis"),)
+    else:
+        axes = normalize_axis_tuple(range(array.ndim) if axis is None else axis, array.ndim, "axis")
     norm = _norm_over(array, axes, p)
     if p is not None and p < 0 and 0 in [array.shape[i] for i in axes]:
         if p == -inf:
@@ -86,6 +89,8 @@ def _power(order: Any) -> float:
 def _norm_over(array: NDArray, axes: tuple[int, ...], p: float | None) -> Any:
     """Nothing is copied: axes are merged where their strides allow, and the kernel takes two at a
     time. Any more are reduced in turn, since a norm is the norm of its parts' norms."""
+    if len(axes) == 1 and axes[0] >= array.ndim - 2:
+        return native.vector_norm(array.swapaxes(axes[0], -1), p, 1)
     kept = [i for i in range(array.ndim) if i not in axes]
     if len(axes) == 1:
         return native.vector_norm(array.transpose(*kept, *axes), p, 1)

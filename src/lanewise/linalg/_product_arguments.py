@@ -8,7 +8,7 @@ import numpy as np
 
 from .._array import storage
 from .._typing import DType, NDArray
-from ._arguments import addressable, as_numbers
+from ._arguments import addressable, as_numbers, doubled
 
 NAMES = {"matmul": ("x1", "x2"), "gemm": ("a", "b")}
 BYTES = (np.dtype(np.int8), np.dtype(np.uint8))
@@ -51,7 +51,7 @@ def product_dtypes(a: DType, b: DType, out: Any, requantises: bool) -> tuple[DTy
 
 
 def in_double(a: NDArray, b: NDArray, dtype: DType) -> tuple[NDArray, NDArray, DType]:
-    wide = np.promote_types(dtype, np.float64)
+    wide = doubled(dtype)
     return addressable(a, wide), addressable(b, wide), wide
 
 

@@ -11,7 +11,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from .._backend import native
 from .._options import settings
 from .._typing import DTypeLike, NDArray
-from ._arguments import Chunked, Operand, as_numbers, deliver
+from ._arguments import Chunked, Operand, as_matrices, as_numbers, deliver, doubled
 from ._packed import Packed
 from ._product_arguments import as_requantisation, common_dtype
 
@@ -79,13 +79,15 @@ def tensordot(
         a, b = as_numbers("tensordot", "x1", x1), as_numbers("tensordot", "x2", x2)
     except Chunked:
         return Chunked.defer("tensordot", x1, x2, axes)
-    if isinstance(axes, Sequence | np.ndarray):
+    if type(axes) is not int and isinstance(axes, Sequence | np.ndarray):
         left, right = axes
         a, b, count = _summed_axes_inside(a, b, left, right)
     elif not 0 <= (count := operator.index(axes)) <= min(a.ndim, b.ndim):
         raise ValueError(
             f"tensordot: cannot contract {axes} axes of shapes {a.shape} and {b.shape}"
         )
+    if count == 1 and a.ndim <= 2 and b.ndim <= 2 and a.shape[-1] == len(b):
+        return deliver(native.matmul(a, b, None, None), x1, x2)
     free = a.ndim - count
     rows, summed, cols = a.shape[:free], a.shape[free:], b.shape[count:]
     if summed != b.shape[:count]:
@@ -154,17 +156,15 @@ def _contract(a: NDArray, b: NDArray) -> Any:
 
 def matrix_power(x: Operand, n: int, /) -> Any:
     """x multiplied by itself n times, by repeated squaring; for n < 0, its inverse -n times."""
-    a, n = as_numbers("matrix_power", "x", x, lazy=True), operator.index(n)
-    if a.ndim < 2 or a.shape[-1] != a.shape[-2]:
-        raise ValueError(f"matrix_power: expected square matrices, but x has shape {a.shape}")
+    a, n = as_matrices("matrix_power", x, square=True), operator.index(n)
     if n == 0:
         return deliver(np.zeros_like(a) + np.eye(a.shape[-1], dtype=a.dtype), x)
     if settings().in_double and a.dtype in (np.float32, np.complex64):  # to round only once
-        return deliver(matrix_power(a.astype(np.promote_types(a.dtype, "d")), n).astype(a.dtype), x)
+        return deliver(matrix_power(a.astype(doubled(a.dtype)), n).astype(a.dtype), x)
     base = native.inv(a, 0) if n < 0 else a
     power = base.copy() if n == 1 else base
     for bit in bin(abs(n))[3:]:
-        power = matmul(power, power)
+        power = native.matmul(power, power, None, None)
         if bit == "1":
-            power = matmul(power, base)
+            power = native.matmul(power, base, None, None)
     return deliver(power, x)

@@ -90,6 +90,8 @@ def matrix_rank(x: Operand, /, *, rtol: Operand | None = None) -> Any:
 
 
 def relative_cutoff(function: str, name: str, value: Operand) -> Any:
+    if type(value) is float and value >= 0:
+        return value
     cutoff = as_numbers(function, name, value)
     if cutoff.dtype.kind == "c":
         raise TypeError(f"{function}: {name} must be real, not {cutoff.dtype}")

@@ -7,15 +7,13 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .._backend import native
 from .._typing import DType, NDArray
-from ._arguments import Operand, as_arrays, deliver, floating_dtype
+from ._arguments import Operand, as_arrays, deliver, floating_dtype, is_ready
 from ._products import matmul
-
-_KERNEL_DTYPES = frozenset(map(np.dtype, "fdFD"))
 
 
 def vecdot(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Any:
     """Σ conj(x1) x2 along `axis`."""
-    if axis == -1 and _are_floating(x1, x2):
+    if axis == -1 and is_ready(x1) and is_ready(x2):
         return native.vecdot(x1, x2, 0)
     a, b, dtype = _vectors_last("vecdot", x1, x2, axis)
     if dtype.kind in "biu":
@@ -27,7 +25,7 @@ def vecdot(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Any:
 
 def cross(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Any:
     """The cross product of 3-vectors along `axis`."""
-    if axis == -1 and _are_floating(x1, x2):
+    if axis == -1 and is_ready(x1) and is_ready(x2):
         return native.cross(x1, x2, 0)
     a, b, dtype = _vectors_last("cross", x1, x2, axis, 3)
     if dtype.kind == "b":
@@ -38,14 +36,6 @@ def cross(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Any:
     else:
         product = native.cross(a, b, 0).astype(dtype, copy=False)
     return deliver(np.moveaxis(product, -1, axis), x1, x2)
-
-
-def _are_floating(x1: Any, x2: Any) -> bool:
-    """Whether the kernels' choice of dtype is NumPy's."""
-    return (
-        getattr(x1, "dtype", None) in _KERNEL_DTYPES
-        and getattr(x2, "dtype", None) in _KERNEL_DTYPES
-    )
 
 
 def _vectors_last(
@@ -72,6 +62,8 @@ def _moved_last(x: NDArray, axis: int) -> NDArray:
 
 def outer(x1: Operand, x2: Operand, /) -> Any:
     """The matrix of all products x1[i] x2[j]."""
+    if is_ready(x1) and is_ready(x2):
+        return native.outer(x1, x2, 0)
     a, b = as_arrays("outer", x1, x2, lazy=True)
     if a.ndim != 1 or b.ndim != 1:
         raise ValueError(

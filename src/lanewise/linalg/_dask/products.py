@@ -14,7 +14,8 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from ..._array import storage
 from ..._options import settings
 from .. import _products
-from .._product_arguments import common_dtype
+from .._arguments import doubled
+from .._product_arguments import common_dtype, is_half
 from .stacks import as_chunked, map_kernel, map_stack
 from .tasks import Task, run_kernel
 
@@ -58,10 +59,9 @@ def vecdot(x1: Any, x2: Any, variant: int) -> Any:
 def _contract(product: Any, a: tuple[Any, str], b: tuple[Any, str], free: str, summed: str) -> Any:
     """The products of pairs of chunks, added up over the labels in `summed`."""
     dtype = common_dtype(a[0].dtype, b[0].dtype)
-    is_narrow = dtype.kind in "fV" and dtype.itemsize == 2
-    terms_dtype = np.dtype(np.float32) if is_narrow else dtype
+    terms_dtype = np.dtype(np.float32) if is_half(dtype) else dtype
     if settings().in_double and terms_dtype.kind in "fc":
-        terms_dtype = np.promote_types(terms_dtype, np.float64)
+        terms_dtype = doubled(terms_dtype)
     terms = da.blockwise(
         Task(partial(_term, product, terms_dtype, len(summed))),
         summed + free,

@@ -13,14 +13,15 @@ import numpy as np
 
 from ..._options import settings
 from .. import _factorizations, _least_squares, _products
-from .._arguments import floating_dtype
+from .._arguments import doubled, floating_dtype
 from . import products
 from .stacks import as_chunked, map_kernel, map_stack
 from .tasks import Task
 
 # Triangles that are factored together.
 _FAN_IN = 8
-_COMPLETE_QR, _ONLY_R, _FULL_SVD = 1, 2, 1  # variants, as in ext/python/functions.cpp
+_COMPLETE_QR, _ONLY_R = (_factorizations.QR_MODES[mode] for mode in ("complete", "r"))
+_FULL_SVD = 1  # a bit of the variant, as in ext/python/functions.cpp
 
 
 def qr(x: Any, variant: int) -> Any:
@@ -67,7 +68,7 @@ def lstsq(x1: Any, x2: Any, rcond: Any, _: int) -> Any:
     dtype, _ = _dtypes(a, b)
     sides = b if b.ndim == 2 else b[:, None]
     both = da.concatenate([a, sides], axis=1).rechunk({1: -1})
-    _, r = _tsqr(both.astype(np.promote_types(dtype, np.float64)), False)
+    _, r = _tsqr(both.astype(doubled(dtype)), False)
     fit = partial(_least_squares.from_triangle, a.shape, dtype, rcond)
     x, *others = map_stack("lstsq", fit, [r], [2])
     return x if b.ndim == 2 else x[:, 0], *others
@@ -87,7 +88,7 @@ def _is_split_by_rows(name: str, x: Any) -> bool:
 def _dtypes(*arrays: Any) -> tuple[Any, Any]:
     """Those of the results, and of the work."""
     dtype = np.result_type(*(floating_dtype(x.dtype) for x in arrays))
-    return dtype, np.promote_types(dtype, np.float64) if settings().in_double else dtype
+    return dtype, doubled(dtype) if settings().in_double else dtype
 
 
 def _tsqr(x: Any, wants_q: bool) -> tuple[Any, Any]:

@@ -1,4 +1,4 @@
-#include "stack/fixed.hpp"
+#include "stack/unrolled.hpp"
 
 namespace lanewise {
 

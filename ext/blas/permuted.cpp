@@ -72,16 +72,16 @@ void by_permutations(const Product<T>& p, const Run& run, Index group) {
 }  // namespace
 
 template <class T>
-Index tiny_products([[maybe_unused]] const Product<T>& p, [[maybe_unused]] const Run& run) {
+Index permuted_products([[maybe_unused]] const Product<T>& p, [[maybe_unused]] const Run& run) {
 #if defined(__AVX512F__)
   if constexpr (!kIsComplex<T>) {
     const Index size = p.c.rows * p.c.cols, room = 2 * kChunk<T>;
     const bool dense = run.c == size && span_of(p.c, 0, 1) == size && p.c.has_contiguous_rows();
-    if (!dense || p.depth() > tuning::kTinyDepth || p.alpha != 1 || p.beta != 0) return 0;
+    if (!dense || p.depth() > tuning::kPermutedDepth || p.alpha != 1 || p.beta != 0) return 0;
     Index group = room / size;
     while (group > 0 && max(span_of(p.a, run.a, group), span_of(p.b, run.b, group)) > room) --group;
     if (group == 0) return 0;
-    with_count<tuning::kTinyDepth>(p.depth(), [&](auto depth) {
+    with_count<tuning::kPermutedDepth>(p.depth(), [&](auto depth) {
       with_count<2>(ceil_div(group * size, kChunk<T>),
                     [&](auto registers) { by_permutations<T, depth, registers>(p, run, group); });
     });
@@ -91,7 +91,7 @@ Index tiny_products([[maybe_unused]] const Product<T>& p, [[maybe_unused]] const
   return 0;
 }
 
-#define LW_INSTANTIATE(T) template Index tiny_products(const Product<T>&, const Run&);
+#define LW_INSTANTIATE(T) template Index permuted_products(const Product<T>&, const Run&);
 LW_FOR_EACH_SUM(LW_INSTANTIATE)
 
 }  // namespace lanewise

@@ -1,16 +1,17 @@
 // At a constant order the unblocked algorithms unroll, and a group stays in registers from load to
 // store. This route assumes that all goes well, and checks afterwards: a matrix that needs scaling
 // or a second look is redone by the general driver, which leaves its neighbours' results alone.
-#include "ops/tiny.hpp"
+#include "ops/unrolled.hpp"
 
 #include "blas/triangular.hpp"
 #include "core/exponent.hpp"
 #include "factor/unblocked.hpp"
 #include "kernels/range.hpp"
+#include "ops/noise.hpp"
 #include "ops/ops.hpp"
-#include "stack/fixed.hpp"
+#include "stack/unrolled.hpp"
 
-namespace lanewise::ops::tiny {
+namespace lanewise::ops::unrolled {
 namespace {
 
 // So far inside the range that four such numbers can be multiplied together.
@@ -24,7 +25,7 @@ LW_INLINE Truth<V> is_moderate(V x) {
 // not finite reaches a pivot.
 struct Cholesky {
   template <class V, int N>
-  LW_INLINE static Truth<V> run(const FixedGroup<V>& group) {
+  LW_INLINE static Truth<V> run(const UnrolledGroup<V>& group) {
     Fixed<V, N, N> matrix = group.template load<N, N>(0);
     const View<V> a = matrix.view();
     cholesky_unblocked(a);
@@ -43,42 +44,47 @@ struct Elimination {
   Fixed<V, N, N> factors;
   V pivots[N];
 
-  LW_INLINE explicit Elimination(const FixedGroup<V>& group)
+  LW_INLINE explicit Elimination(const UnrolledGroup<V>& group)
       : factors(group.template load<N, N>(0)) {
     lu_unblocked(factors.view(), pivots, 0, N);
   }
 
-  // X ← A⁻¹X
+  // X ← A⁻¹X, where no column of X is smaller than `size`.
   template <int Cols>
-  LW_INLINE Truth<V> solve(Fixed<V, N, Cols>& sides) {
+  LW_INLINE Truth<V> solve(Fixed<V, N, Cols>& sides, V size) {
     const View<V> a = factors.view(), x = sides.view();
     swap_rows(x, pivots, 0, N - 1);
     substitute<V>(Triangle::kLower, Diagonal::kUnit, a, x);
     substitute<V>(Triangle::kUpper, Diagonal::kStored, a, x);
-    Truth<V> stands = !find_cancelled_pivot(a, V(0));
+    // No entry of |A||X| exceeds the product of these sums, so rounding swamps nothing below it.
+    V in_u = 0, in_x = 0;
+    for (Index j = 0; j < N; ++j) {
+      for (Index i = 0; i <= j; ++i) in_u += abs(a(i, j));
+    }
+    for (const V& entry : sides.entries) in_x += abs(entry);
+    Truth<V> stands = in_u * in_x * V(kNoiseMargin * kEpsilon<V>) <= size;
     for (Index k = 0; k < N; ++k) stands = stands & is_moderate(a(k, k));
-    for (Index j = 0; j < Cols; ++j) stands = stands & is_finite(x(0, j));  // the last to be found
     return stands;
   }
 };
 
 struct Solve {
   template <class V, int N>
-  LW_INLINE static Truth<V> run(const FixedGroup<V>& group) {
+  LW_INLINE static Truth<V> run(const UnrolledGroup<V>& group) {
     Fixed<V, N, 1> x = group.template load<N, 1>(1);
-    const Truth<V> extreme = is_extreme(largest_magnitude(N, x.entries));
-    const Truth<V> stands = Elimination<V, N>(group).solve(x);
+    const V size = largest_magnitude(N, x.entries);
+    const Truth<V> stands = Elimination<V, N>(group).solve(x, size);
     group.store(2, x);
-    return stands & !extreme;
+    return stands & !is_extreme(size);
   }
 };
 
 struct Inverse {
   template <class V, int N>
-  LW_INLINE static Truth<V> run(const FixedGroup<V>& group) {
+  LW_INLINE static Truth<V> run(const UnrolledGroup<V>& group) {
     Fixed<V, N, N> x;
     for (Index k = 0; k < N * N; ++k) x.entries[k] = Base<V>(k % (N + 1) == 0);
-    const Truth<V> stands = Elimination<V, N>(group).solve(x);
+    const Truth<V> stands = Elimination<V, N>(group).solve(x, 1);
     group.store(1, x);
     return stands;
   }
@@ -86,7 +92,7 @@ struct Inverse {
 
 struct Determinant {
   template <class V, int N>
-  LW_INLINE static Truth<V> run(const FixedGroup<V>& group) {
+  LW_INLINE static Truth<V> run(const UnrolledGroup<V>& group) {
     Elimination<V, N> lu(group);
     Truth<V> stands = !nowhere<V>();
     V det = 1;
@@ -96,7 +102,7 @@ struct Determinant {
       det *= select(lu.pivots[k] == position<V>(k), pivot, -pivot);
     }
     const Truth<V> zero = is_zero(det);
-    if (group.operand_count() == 2) {
+    if (!group.has(2)) {
       group.store(1, Fixed<V, 1, 1>{select(zero, V(0), det)});
     } else {
       group.store(1, Fixed<V, 1, 1>{select(zero, V(0), phase(det))});
@@ -108,14 +114,14 @@ struct Determinant {
 
 }  // namespace
 
-void cholesky(const Call& call) { for_each_fixed_group<Cholesky>(call, ops::cholesky); }
-void inv(const Call& call) { for_each_fixed_group<Inverse>(call, ops::inv); }
-void det(const Call& call) { for_each_fixed_group<Determinant>(call, ops::det); }
+void cholesky(const Call& call) { for_each_unrolled_group<Cholesky>(call, ops::cholesky); }
+void inv(const Call& call) { for_each_unrolled_group<Inverse>(call, ops::inv); }
+void det(const Call& call) { for_each_unrolled_group<Determinant>(call, ops::det); }
 
 void solve(const Call& call) {
   // With one column, even a broadcast matrix is factored faster than its columns are gathered.
   if (call.operands[1].cols > 1) return ops::solve(call);
-  for_each_fixed_group<Solve>(call, ops::solve);
+  for_each_unrolled_group<Solve>(call, ops::solve);
 }
 
-}  // namespace lanewise::ops::tiny
+}  // namespace lanewise::ops::unrolled

@@ -4,11 +4,11 @@
 
 #include "stack/call.hpp"
 
-namespace lanewise::ops::tiny {
+namespace lanewise::ops::unrolled {
 
 void cholesky(const Call&);
 void solve(const Call&);
 void inv(const Call&);
 void det(const Call&);
 
-}  // namespace lanewise::ops::tiny
+}  // namespace lanewise::ops::unrolled

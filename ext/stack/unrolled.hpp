@@ -1,6 +1,7 @@
 // Groups of real matrices whose order is a compile-time constant.
 #pragma once
 
+#include "kernels/zip.hpp"
 #include "stack/lane_blocks.hpp"
 #include "stack/schedule.hpp"
 
@@ -24,7 +25,7 @@ struct Fixed {
 
 // Matrices first … first + count − 1 of a place.
 template <class V>
-struct FixedGroup {
+struct UnrolledGroup {
   using R = Base<V>;
   static constexpr int kWidth = kLanes<V>;
 
@@ -32,7 +33,13 @@ struct FixedGroup {
   int first, count;
 
   int variant() const { return place.call->variant; }
-  int operand_count() const { return place.call->operand_count; }
+  bool has(int operand) const { return place.call->has(operand); }
+
+  // Whether matrices of so many entries lie end to end, and several to a register.
+  template <int Entries>
+  LW_INLINE static bool zips(Index step) {
+    return Entries <= kMostZipped && Entries < kWidth && step == Entries * sizeof(R);
+  }
 
   template <int Rows, int Cols>
   LW_INLINE Fixed<V, Rows, Cols> load(int operand) const {
@@ -40,7 +47,14 @@ struct FixedGroup {
     const Index step = place.axis->strides[operand];
     char* const data = place.data[operand] + first * step;
     Fixed<V, Rows, Cols> matrix;
-    if (o.row_stride == Cols && o.col_stride == 1 && count == kWidth) {
+    const bool joined = o.row_stride == Cols && o.col_stride == 1 && count == kWidth;
+    if (joined && zips<Rows * Cols>(step)) {
+      if constexpr (can_zip(Rows * Cols)) {
+        native::Register<R> block[Rows * Cols];
+        load_unzipped<Rows * Cols>(reinterpret_cast<const R*>(data), block);
+        LW_UNROLL for (int k = 0; k < Rows * Cols; ++k) matrix[k] = V::of(block[k]);
+      }
+    } else if (joined) {
       LW_UNROLL for (int k = 0; k < Rows * Cols; k += kWidth) {
         native::Register<R> block[kWidth];
         const int reals = int(min(Rows * Cols - k, kWidth));
@@ -49,8 +63,7 @@ struct FixedGroup {
       }
     } else {
       Fixed<V, Rows, Cols> in_memory;
-      const View<R> original{reinterpret_cast<R*>(data), Rows, Cols, o.row_stride, o.col_stride};
-      interleave<V>({original, step, count}, in_memory.view(), false);
+      interleave<V>({view_of<R>(o, data), step, count}, in_memory.view(), false);
       LW_UNROLL for (int k = 0; k < Rows * Cols; ++k) matrix[k] = in_memory[k];
     }
     return matrix;
@@ -60,8 +73,12 @@ struct FixedGroup {
   LW_INLINE void store(int operand, Fixed<V, Rows, Cols> matrix) const {
     const Index step = place.axis->strides[operand];
     char* const data = place.data[operand] + first * step;
-    if (Rows * Cols == 1 && step == sizeof(R)) {
-      return native::store_first(reinterpret_cast<R*>(data), matrix[0].part[0], count);
+    if constexpr (Rows * Cols <= kMostZipped) {
+      if (count == kWidth && zips<Rows * Cols>(step)) {
+        native::Register<R> block[Rows * Cols];
+        LW_UNROLL for (int k = 0; k < Rows * Cols; ++k) block[k] = matrix[k].part[0];
+        return store_zipped<Rows * Cols>(reinterpret_cast<R*>(data), block);
+      }
     }
     LW_UNROLL for (int k = 0; k < Rows * Cols; k += kWidth) {
       native::Register<R> block[kWidth];
@@ -77,18 +94,18 @@ using Driver = void (*)(const Call&);
 // Passes the matrices of a place whose bits are set to a driver, as stacks of their own.
 void redo(const Place& place, std::uint64_t matrices, Driver driver);
 
-// Runs Kernel::run<V, N>(group) over a real stack of order 2 … 4. The matrices in which its results
-// do not stand, and all other stacks, go to the general driver.
+// Runs Kernel::run<V, N>(group) over a real stack of order 2 … kUnrolledOrder. The matrices in
+// which its results do not stand, and all other stacks, go to the general driver.
 template <class Kernel>
-void for_each_fixed_group(const Call& call, Driver general) {
+void for_each_unrolled_group(const Call& call, Driver general) {
   const Index n = call.operands[0].rows;
-  if (n < 2 || n > 4 || call.dtype > DType::kFloat64) return general(call);
+  if (n < 2 || n > tuning::kUnrolledOrder || call.dtype > DType::kFloat64) return general(call);
   const auto run = [&]<class V>(V) {
-    with_count<3>(n - 1, [&](auto less_one) {
+    with_count<tuning::kUnrolledOrder - 1>(n - 1, [&](auto less_one) {
       for_each_place(call, 64, n * n * tuning::kFlopsPerEntry / 2, [&](const Place& place) {
         std::uint64_t unsettled = 0;
         for (int first = 0; first < place.count; first += kLanes<V>) {
-          const FixedGroup<V> group{place, first, int(min(place.count - first, kLanes<V>))};
+          const UnrolledGroup<V> group{place, first, int(min(place.count - first, kLanes<V>))};
           const Truth<V> stands = Kernel::template run<V, less_one.value + 1>(group);
           const unsigned rest = native::bitset<Base<V>>((!stands).part[0]);
           unsettled |= std::uint64_t(rest & ((1u << group.count) - 1)) << first;
