@@ -7,16 +7,23 @@
 
 namespace lanewise::terms {
 
-// Each complex entry's modulus is in both its places.
 template <class R>
-__attribute__((noinline)) native::Register<R> complex_moduli(native::Register<R> x) {
+__attribute__((noinline)) native::Register<R> moduli_of_any_size(native::Register<R> x) {
   const Pairs<R> z{Vec<R>::of(x)};
   return abs(Complex<Vec<R>>(z.v, z.swapped())).part[0];
 }
 
+// Each complex entry's modulus is in both its places. Squares in range need no scaling.
 template <class T, class V>
 LW_INLINE V moduli(V x) {
-  if constexpr (kIsComplex<T>) return V::of(complex_moduli<Base<T>>(x.part[0]));
+  if constexpr (kIsComplex<T>) {
+    const Complex<V> z(x, Chunk<T>{x}.swapped());
+    const V square = abs2(z), root = sqrt(square);
+    const Truth<V> in_range = (square >= V(kSmallestNormal<V> / kEpsilon<V>)) & is_finite(square);
+    if (all(in_range | (x == V(0)))) [[likely]]
+      return root;
+    return select(in_range, root, V::of(moduli_of_any_size<Base<T>>(x.part[0])));
+  }
   return abs(x);
 }
 

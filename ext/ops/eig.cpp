@@ -127,12 +127,21 @@ struct Eigenproblem {
   }
 };
 
+template <class T>
+void of_one_entry(Group<T>& group) {
+  const T entry = group.original(0)(0, 0);
+  group.fail(!is_finite(real(entry)) || !is_finite(imag(entry)), Cause::kNotFinite);
+  group.template original<Eigenvalue<T>>(1)(0, 0) = entry;
+  if (group.has(2)) group.template original<Eigenvalue<T>>(2)(0, 0) = 1;
+}
+
 }  // namespace
 
 void eig(const Call& call) {
   const double n = call.operands[0].rows;
-  for_each_scalar_matrix(call, n * n * (10 * n + tuning::kEigWait),
-                         []<class T>(Group<T>& group) { Eigenproblem<T>{group}.run(); });
+  for_each_scalar_matrix(call, n * n * (10 * n + tuning::kEigWait), []<class T>(Group<T>& group) {
+    group.rows(0) == 1 ? of_one_entry(group) : Eigenproblem<T>{group}.run();
+  });
 }
 
 }  // namespace lanewise::ops

@@ -61,13 +61,15 @@ void fold_shared_axes(Call& call, const ProductOptions& options) {
 }
 
 // Where B is shared and memory runs along the stack rather than within A, that axis changes roles
-// with the rows of A and C, if it is the longer.
+// with the rows of A and C, if it is the longer. Narrow formats are not gathered, so for them it is
+// enough that it fills a register.
 void turn_stack_into_rows(Call& call, const ProductOptions& options) {
   Operand &a = call.operands[kA], &c = call.operands[kC];
   if (options.bias.row_stride != 0 || options.scale.row_stride != 0) return;
   for (Axis* axis = call.axes; axis < call.axes + call.axis_count; ++axis) {
     const Index a_size = size_of(options.a), c_size = size_of(options.c);
-    if (axis->strides[kB] != 0 || axis->strides[kA] != a_size || axis->length <= a.rows) continue;
+    const Index least = is_narrow(options.a) ? min(a.rows, kChunk<Word>) : a.rows;
+    if (axis->strides[kB] != 0 || axis->strides[kA] != a_size || axis->length <= least) continue;
     a.row_stride = std::exchange(axis->strides[kA], a.row_stride * a_size) / a_size;
     c.row_stride = std::exchange(axis->strides[kC], c.row_stride * c_size) / c_size;
     a.rows = c.rows = std::exchange(axis->length, a.rows);

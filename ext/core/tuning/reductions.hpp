@@ -29,7 +29,7 @@ inline constexpr Index kEntriesWorthABatch = 128;
 // Folding and storing a vector's total takes as long as reading this many entries.
 inline constexpr double kEntriesPerTotal = 4;
 
-// Cross products in one task.
-inline constexpr int kCrossProducts = 1024;
+// Bytes of one component in a batch of cross products: all nine stay in L1.
+inline constexpr int kCrossBytes = 2048;
 
 }  // namespace lanewise::tuning

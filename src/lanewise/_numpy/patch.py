@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+from numpy import ndarray
 
 from .linalg import FUNCTIONS
 
@@ -60,7 +61,7 @@ def _stand_in(original: Callable[..., Any], ours: Callable[..., Any]) -> Callabl
         if not _requests:
             return original(*args, **kwargs)
         for x in (*args, *kwargs.values()) if kwargs else args:
-            if not _is_plain(x):
+            if not (x.dtype.char in _OUR_DTYPES if type(x) is ndarray else _is_plain(x)):
                 return original(*args, **kwargs)
         return ours(*args, **kwargs)
 
@@ -74,7 +75,7 @@ def _is_plain(x: Any) -> bool:
     NumPy's own function keeps. That function also sends an Array back to us.
     """
     kind = type(x)
-    if kind is np.ndarray or kind is np.memmap or isinstance(x, np.generic):
+    if kind is ndarray or kind is np.memmap or isinstance(x, np.generic):
         return x.dtype.char in _OUR_DTYPES
     if kind is list or kind is tuple:
         return all(map(_is_plain, x))

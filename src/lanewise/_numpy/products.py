@@ -40,7 +40,7 @@ def vdot(a: Any, b: Any, /) -> Any:
 
 
 def tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
-    if np.iterable(axes):
+    if type(axes) is not int and np.iterable(axes):
         axes = tuple(np.atleast_1d(side).tolist() for side in axes)
     return linalg.tensordot(a, b, axes=axes)
 

@@ -3,6 +3,7 @@
 from typing import Any, cast
 
 import numpy as np
+from numpy import ndarray
 from numpy.typing import ArrayLike
 
 from .._array import Array, storage, wrap
@@ -19,7 +20,6 @@ _NAMES = {
     "eigh": ("x", "b"),
     "eigvalsh": ("x", "b"),
 }
-KERNEL_DTYPES = frozenset(map(np.dtype, "fdFD"))
 
 
 class Chunked(TypeError):
@@ -33,15 +33,14 @@ class Chunked(TypeError):
 
 
 def is_chunked(x: Any) -> bool:
-    return type(x) is not np.ndarray and type(x).__module__.startswith("dask.array")
+    kind = type(x)
+    return kind is not ndarray and kind is not Array and kind.__module__.startswith("dask.array")
 
 
 def is_ready(x: Any) -> bool:
     """Whether x is in memory, and of a dtype that the kernels compute in."""
-    kind = type(x)
-    if kind is Array:
-        return x._array.dtype in KERNEL_DTYPES
-    return kind is np.ndarray and x.dtype in KERNEL_DTYPES
+    array = x._array if type(x) is Array else x
+    return type(array) is ndarray and array.dtype.char in "fdFD"
 
 
 def as_numbers(function: str, name: str, x: Any, *, lazy: bool = False) -> NDArray:
@@ -50,8 +49,12 @@ def as_numbers(function: str, name: str, x: Any, *, lazy: bool = False) -> NDArr
     A Dask array is never gathered. With `lazy` it comes back as it is, for a caller that needs only
     what it has in common with an ndarray.
     """
-    array = x if type(x) is np.ndarray else _as_array(function, name, x, lazy)
+    array = x._array if type(x) is Array else x
+    if type(array) is not ndarray:
+        array = _as_array(function, name, x, lazy)
     dtype = array.dtype
+    if dtype.char in "fdFD":
+        return array
     if (dtype.kind not in "biufc" and dtype.name != "bfloat16") or dtype.char in "gG":
         raise TypeError(
             f"{function}: {name} has dtype {dtype}, but only booleans, integers, and real or "
@@ -61,8 +64,6 @@ def as_numbers(function: str, name: str, x: Any, *, lazy: bool = False) -> NDArr
 
 
 def _as_array(function: str, name: str, x: Any, lazy: bool) -> NDArray:
-    if type(x) is Array:
-        return x._array
     if is_chunked(x):
         if not lazy:
             raise Chunked(f"{function}: {name} cannot be a Dask array; gather it with .compute()")

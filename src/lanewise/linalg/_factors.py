@@ -123,10 +123,12 @@ class _Factor(ABC):
         factors, doubt = getattr(native, function)(a, 0)
         if type(doubt) is Array:
             doubt = doubt._array
-        doubtful = kept = None
-        if np.count_nonzero(doubt) if doubt.ndim else doubt:
-            doubtful = doubt > 0  # a matrix that failed has −1
-            kept = cls._whole(as_floating(function, a)[0][doubtful])
+        if dtype is None and not (np.count_nonzero(doubt) if doubt.ndim else doubt):
+            factor = object.__new__(cls)
+            factor._factors = factors
+            return factor
+        doubtful = doubt > 0  # a matrix that failed has −1
+        kept = cls._whole(as_floating(function, a)[0][doubtful])
         return cls._assemble(factors, doubtful, kept, dtype)
 
     @staticmethod

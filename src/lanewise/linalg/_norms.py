@@ -57,7 +57,8 @@ def vector_norm(
     if not keepdims and (p is None or p >= 0):
         if axis == -1:
             return native.vector_norm(x, p, 1)
-        if axis is None and (ndim := getattr(x, "ndim", 0)) in (1, 2):
+        ndim = getattr(x, "ndim", 0)
+        if (axis is None and ndim in (1, 2)) or (ndim == 1 and axis == 0):
             return native.vector_norm(x, p, ndim)
 
     array = as_numbers("vector_norm", "x", x, lazy=True)

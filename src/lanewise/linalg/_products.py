@@ -86,7 +86,7 @@ def tensordot(
         raise ValueError(
             f"tensordot: cannot contract {axes} axes of shapes {a.shape} and {b.shape}"
         )
-    if count == 1 and a.ndim <= 2 and b.ndim <= 2 and a.shape[-1] == len(b):
+    if count == 1 and b.ndim <= 2 and a.shape[-1] == len(b):
         return deliver(native.matmul(a, b, None, None), x1, x2)
     free = a.ndim - count
     rows, summed, cols = a.shape[:free], a.shape[free:], b.shape[count:]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .._array import Array, wrap
 from .._backend import native
 from .._options import settings
 from .._typing import DTypeLike
@@ -12,11 +13,15 @@ from ._arguments import Operand, as_matrices, deliver, doubled, is_ready
 
 def matrix_transpose(x: Operand, /) -> Any:
     """A view with the last two axes swapped."""
+    if type(x) is Array and x._array.ndim > 1:
+        return wrap(x._array.mT)
     return deliver(as_matrices("matrix_transpose", x).swapaxes(-2, -1), x)
 
 
 def diagonal(x: Operand, /, *, offset: int = 0) -> Any:
     """A read-only view of a diagonal of each matrix; a positive `offset` is above the main one."""
+    if type(x) is Array and x._array.ndim > 1:
+        return wrap(x._array.diagonal(offset, -2, -1))
     a = as_matrices("diagonal", x)
     return deliver(
         a.diagonal(offset, -2, -1) if type(a) is np.ndarray else np.diagonal(a, offset, -2, -1), x
