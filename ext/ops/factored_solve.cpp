@@ -2,7 +2,7 @@
 //
 // Without A itself, noise can only be suspected: a column is reported if ε·doubt·max |x| exceeds
 // max |b| / 20, where the doubt is a bound on ‖A‖ if a pivot may be noise, and otherwise 0.
-// lanewise.linalg._failures then takes a closer look.
+// lanewise.linalg._second_look then takes a closer look.
 #include "ops/ops.hpp"
 #include "ops/right_hand_sides.hpp"
 #include "stack/schedule.hpp"

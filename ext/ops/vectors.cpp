@@ -1,6 +1,7 @@
 // Products of vectors, and the trace.
 #include "blas/product.hpp"
 #include "core/tuning/reductions.hpp"
+#include "kernels/zip.hpp"
 #include "ops/ops.hpp"
 #include "stack/batches.hpp"
 
@@ -20,32 +21,59 @@ LW_INLINE Vec<Base<T>> rounded_product(Chunk<T> x, Chunk<T> y) {
   }
 }
 
-// The components become columns, so that a register holds the same one of several vectors.
+// A batch of 3-vectors, one to a row. A register holds the same component of several.
+template <class T>
+struct Triples {
+  using Register = native::Register<Base<T>>;
+
+  View<T> rows;
+
+  // Whether whole registers of vectors lie end to end.
+  bool zips() const {
+    return rows.col_stride == 1 && rows.row_stride == 3 && rows.rows % kChunk<T> == 0;
+  }
+  // Itself if registers can be filled from it, or else room that they can.
+  Triples usable(Workspace& workspace) const {
+    if (zips() || rows.row_stride == 1) return *this;
+    return {column_major<T>(workspace, rows.rows, 3)};
+  }
+  LW_INLINE void load(Index v, auto extent, Register* x) const {
+    if (rows.row_stride != 1) return load_unzipped<3>(rows.data + 3 * v, x);
+    LW_UNROLL for (int k = 0; k < 3; ++k) x[k] =
+        as_vec(lanewise::load(rows.at(v, k), extent)).part[0];
+  }
+  LW_INLINE void store(Index v, auto extent, Register* x) const {
+    if (rows.row_stride != 1) return store_zipped<3>(rows.data + 3 * v, x);
+    LW_UNROLL for (int k = 0; k < 3; ++k)
+        lanewise::store(rows.at(v, k), Chunk<T>{Vec<Base<T>>::of(x[k])}, extent);
+  }
+};
+
 template <class T>
 void cross_products(const Place& place) {
+  using V = Vec<Base<T>>;
   Workspace workspace;
-  const auto vectors = [&](int operand) {
+  const auto given = [&](int operand) {
     const View<T> first = view_of<T>(place.call->operands[operand], place.data[operand]);
-    return View<T>{first.data, place.count, 3, place.step<T>(operand), first.row_stride};
+    return Triples<T>{{first.data, place.count, 3, place.step<T>(operand), first.row_stride}};
   };
-  const auto in_columns = [&](const View<T>& given) {
-    if (given.has_contiguous_cols()) return given;
-    const View<T> copy = column_major<T>(workspace, place.count, 3);
-    copy_on_this_thread<T>(given, copy);
-    return copy;
+  const auto input = [&](int operand) {
+    const Triples<T> original = given(operand), x = original.usable(workspace);
+    if (x.rows.data != original.rows.data) copy_on_this_thread<T>(original.rows, x.rows);
+    return x;
   };
-  const View<T> x = in_columns(vectors(0)), y = in_columns(vectors(1));
-  const View<T> z = column_major<T>(workspace, place.count, 3);
+  const Triples<T> x = input(0), y = input(1), result = given(2), z = result.usable(workspace);
   for_chunks<T>(place.count, [&](Index v, auto extent) LW_INLINE_LAMBDA {
-    LW_UNROLL for (int k = 0; k < 3; ++k) {
-      const auto term = [&](int i, int j) LW_INLINE_LAMBDA {
-        return rounded_product<T>(load(x.at(0, i % 3) + v, extent),
-                                  load(y.at(0, j % 3) + v, extent));
-      };
-      store(z.at(0, k) + v, Chunk<T>{term(k + 1, k + 2) - term(k + 2, k + 1)}, extent);
-    }
+    typename Triples<T>::Register p[3], q[3], r[3];
+    x.load(v, extent, p);
+    y.load(v, extent, q);
+    const auto term = [&](int i, int j) LW_INLINE_LAMBDA {
+      return rounded_product<T>({V::of(p[i % 3])}, {V::of(q[j % 3])});
+    };
+    LW_UNROLL for (int k = 0; k < 3; ++k) r[k] = (term(k + 1, k + 2) - term(k + 2, k + 1)).part[0];
+    z.store(v, extent, r);
   });
-  copy_on_this_thread<T>(z, vectors(2));
+  if (z.rows.data != result.rows.data) copy_on_this_thread<T>(z.rows, result.rows);
 }
 
 }  // namespace
