@@ -42,7 +42,7 @@ LW_INLINE V add_chunk(const Term& term, V total, const T* x, const T* y, Extent 
 template <class T, class Term>
 void sum_along(const Term& term, const Block<T>& block, T* totals) {
   using V = Vec<Base<T>>;
-  constexpr int kSide = kChunk<T>;
+  constexpr int kSide = kChunk<T>, kRun = tuning::kLeafTerms * kSide;
   const Vectors<T> x = block.x, y = block.y;
   const Index count = block.count;
   const Index rows = x.first.rows, cols = x.first.cols;
@@ -67,11 +67,14 @@ void sum_along(const Term& term, const Block<T>& block, T* totals) {
     LW_UNROLL for (int v = 0; v < kSide; ++v) sums[v] = Term::kEmpty;
     for (Index v = first; v < min(first + kSide, count); ++v) {
       for (Index j = 0; j < cols; ++j) {
-        const T *p = x.first.at(0, j) + v * x.step, *q = y.first.at(0, j) + v * y.step;
-        const auto add = [&](V& sum, Index i, auto extent)
-                             LW_INLINE_LAMBDA { sum = add_chunk(term, sum, p + i, q + i, extent); };
-        const V sum = accumulate<T>(rows, V(Term::kEmpty), add, Term::merge);
-        sums[v - first] = Term::merge(sums[v - first], sum);
+        for (Index top = 0; top < rows; top += kRun) {
+          const T *p = x.first.at(top, j) + v * x.step, *q = y.first.at(top, j) + v * y.step;
+          const auto add = [&](V& sum, Index i, auto extent) LW_INLINE_LAMBDA {
+            sum = add_chunk(term, sum, p + i, q + i, extent);
+          };
+          const V sum = accumulate<T>(min(kRun, rows - top), V(Term::kEmpty), add, Term::merge);
+          sums[v - first] = Term::merge(sums[v - first], sum);
+        }
       }
     }
     fold_each<kSide, kParts<T>>(sums, Term::merge).store(as_reals(totals + first));
@@ -167,7 +170,10 @@ class Reduction {
 
   void halve(const Block<T>& block, T* totals) const {
     const Index size = terms(block);
-    if (size <= tuning::kLeafTerms) return leaf(block, totals);
+    const bool streams =
+        !across && block.x.first.cols == 1 && is_contiguous(block.x) && is_contiguous(block.y);
+    if (size <= (streams ? tuning::kStreamedLeafTerms : tuning::kLeafTerms))
+      return leaf(block, totals);
     if (size * block.count > tuning::kTermsPerCheckpoint) checkpoint();
     Workspace workspace;
     T* const second = workspace.take<T>(round_up(block.count, kChunk<T>));

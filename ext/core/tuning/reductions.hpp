@@ -9,6 +9,9 @@ namespace lanewise::tuning {
 // more than 64 terms: it has this many chunks of each vector or, across vectors, this many entries,
 // summed a few at a time.
 inline constexpr Index kLeafTerms = 256, kTermsAtOnce = 8;
+// Contiguous entries go several such runs to a leaf: each return to the recursion drains the loads
+// in flight.
+inline constexpr Index kStreamedLeafTerms = 4 * kLeafTerms;
 // A vector with gaps that is shorter than this would leave too much of its registers empty.
 inline constexpr Index kShortVector = 32;
 // Vectors of fewer chunks than this are summed side by side, since each alone would wait on
