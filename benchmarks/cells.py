@@ -82,7 +82,12 @@ class Cell:
             self.dtype in dtypes.get(self.function, FLOATS)
             and self.shapes_fit
             and (self.layout != "broadcast" or len(self.shapes[0]) > 2)
+            and not (self.interface == "patch_numpy" and self.stays_with_numpy)
         )
+
+    @property
+    def stays_with_numpy(self) -> bool:
+        return self.dtype == "bfloat16" or self.function in ("diagonal", "matrix_transpose")
 
     @property
     def shapes_fit(self) -> bool:

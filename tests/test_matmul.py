@@ -207,7 +207,7 @@ def test_the_last_of_a_stack_of_gapped_bytes(count, step):
     assert_product(xp.matmul(a, b[:, :, ::step]), a, b[:, :, ::step])
 
 
-@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+@pytest.mark.parametrize("dtype", ONE_OF_EACH_KIND, ids=str)
 @pytest.mark.parametrize("step", [2, 3, 4, 5])
 def test_gapped_operands_on_every_route(step, dtype):
     rng = np.random.default_rng(step)
@@ -220,10 +220,12 @@ def test_gapped_operands_on_every_route(step, dtype):
             assert_large_product(xp.matmul(x, y), x, y)
 
 
-@pytest.mark.parametrize("dtype", FLOATS, ids=str)
+@pytest.mark.parametrize("dtype", ONE_OF_EACH_KIND, ids=str)
 def test_stacks_in_fortran_order(dtype):
     rng = np.random.default_rng(9)
-    for m, k, n in itertools.product([1, 3, 21], repeat=3):
+    for m, k, n in itertools.product([1, 3, 21], [1, 3, 70], [1, 2, 21]):
         a, b = draw(rng, (203, m, k), dtype), draw(rng, (203, k, n), dtype)
-        for x, y in itertools.product((a, a.copy("F"), a[0]), (b.copy("F"), b, b[0])):
+        for x, y in itertools.product(
+            (a, a.copy("F"), a.mT.copy().mT, a[0]), (b.copy("F"), b, b[0])
+        ):
             assert_product(xp.matmul(x, y), x, y)

@@ -45,6 +45,11 @@ def beside_a_guard_page(x, at_end, order):
     return copy
 
 
+def gapped(x, step):
+    room = np.repeat(x.ravel(), step)[: 1 - step]
+    return beside_a_guard_page(room, True, "C")[::step].reshape(x.shape)
+
+
 @pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_operands_are_not_read_past_either_end(call, dtype):
@@ -63,13 +68,10 @@ def test_operands_are_not_read_past_either_end(call, dtype):
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("step", [2, 3, 4])
 def test_the_gap_after_the_last_entry_is_not_read(step, dtype, name):
-    def gapped(x):
-        room = np.repeat(x.ravel(), step)[: 1 - step]
-        return beside_a_guard_page(room, True, "C")[::step].reshape(x.shape)
-
     for stack, n in [((), 16), ((), 33), ((), 256), ((64,), 2), ((64,), 4), ((67,), 16)]:
         operands = CALLS[name].operands(ordinary((*stack, n, n), dtype))
-        assert_close(CALLS[name].function(*map(gapped, operands)), CALLS[name].function(*operands))
+        got = CALLS[name].function(*(gapped(x, step) for x in operands))
+        assert_close(got, CALLS[name].function(*operands))
 
 
 @pytest.mark.parametrize("dtype", ["bool", "int8", "uint8", "int16", "int32", "int64", "float16"])
@@ -82,6 +84,8 @@ def test_narrow_factors_are_not_read_past_either_end(dtype):
             x, y = (beside_a_guard_page(factor, at_end, order) for factor in (a, b))
             assert_same_bits(linalg.matmul(x, y), want)
             assert_same_bits(linalg.matmul(x, linalg.pack(y)), want)
+        for step in (2, 3, 4):
+            assert_same_bits(linalg.matmul(gapped(a, step), gapped(b, step)), want)
 
 
 @pytest.mark.plain_build

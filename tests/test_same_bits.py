@@ -1,10 +1,13 @@
 """A result depends on neither the threads nor the other matrices of the stack."""
 
+import itertools
+
 import numpy as np
 import pytest
 from calls import CALLS
 from checks import assert_same_bits, parts
 from matrices import DTYPES, ROUTES, gaussian, growth, hard, ordinary
+from products import LAYOUTS, draw
 
 import lanewise
 from lanewise import linalg
@@ -86,3 +89,15 @@ def test_neighbours_change_no_bit(call, dtype):
         with lanewise.options(on_failure="nan"), np.errstate(all="ignore"):
             results = [tuple(x[kept] for x in parts(call(a))) for a in (first, second)]
         assert_same_bits(*results)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64"])
+def test_a_product_is_the_same_anywhere_in_a_stack_of_any_layout(dtype):
+    rng = np.random.default_rng(0)
+    layouts = [*LAYOUTS.values(), np.asfortranarray]
+    for m, k, n in itertools.product([1, 3, 17], [8, 70], [1, 2, 13]):
+        a, b = (np.stack([draw(rng, shape, dtype)] * 33) for shape in [(m, k), (k, n)])
+        for first, second in itertools.product(layouts, repeat=2):
+            with lanewise.options(threads=3):
+                c = lanewise.matmul(first(a), second(b))
+            assert (c == lanewise.matmul(first(a), second(b))[0]).all(), (m, k, n)

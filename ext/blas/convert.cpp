@@ -97,8 +97,7 @@ LW_INLINE void for_entries(Index n, Index stride, auto body) {
   } else if constexpr (Block > 16) {
     for_entries<F, 16>(n, stride, body);
   } else {
-    // Kept scalar: gathering gapped bytes gains little, and GCC 12 is suspected of getting it
-    // wrong.
+    // Kept scalar: gathering entries one by one into a register gains nothing.
 #pragma omp simd safelen(1)
     for (Index j = 0; j < n; ++j) body(j, j * stride);
   }
@@ -114,13 +113,34 @@ LW_INLINE void join_rows(auto& a, auto& b) {
   }
 }
 
+// Where an entry and the gap after it fill a Carrier, they are read as one. The last has no gap.
+template <class Carrier, class F, class T>
+LW_INLINE bool widen_with_gaps(Index n, const typename F::Stored* x, Index stride, T* y) {
+  using Stored = typename F::Stored;
+  static_assert(std::endian::native == std::endian::little);
+  if constexpr (sizeof(Carrier) > sizeof(Stored)) {
+    if (stride != sizeof(Carrier) / sizeof(Stored)) return false;
+    typedef Carrier __attribute__((may_alias, aligned(1))) Loose;
+    const Loose* const carriers = reinterpret_cast<const Loose*>(x);
+    for_entries<F>(n - 1, 1, [=](Index j, Index) { y[j] = F::widen(Stored(carriers[j])); });
+    y[n - 1] = F::widen(x[(n - 1) * stride]);
+    return true;
+  }
+  return false;
+}
+
 template <class F, class T>
 void widen_rows(F, const Grid& grid, View<T> to) {
   auto from = typed<F>(grid);
   if (to.has_joined_rows()) join_rows(from, to);
-  for (Index i = 0; i < from.rows; ++i) {
+  for (Index i = 0; i < from.rows && from.cols > 0; ++i) {
     const auto* const x = from.at(i, 0);
     T* const y = to.at(i, 0);
+    if constexpr (sizeof(*x) < sizeof(T)) {
+      if (widen_with_gaps<std::uint16_t, F>(from.cols, x, from.col_stride, y) ||
+          widen_with_gaps<std::uint32_t, F>(from.cols, x, from.col_stride, y))
+        continue;
+    }
     for_entries<F>(from.cols, from.col_stride, [=](Index j, Index at) { y[j] = F::widen(x[at]); });
   }
 }

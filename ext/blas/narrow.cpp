@@ -48,9 +48,9 @@ bool fuses(const Grid& a) {
 template <class T>
 void by_widening(const Grid& a, const Grid& b, const Finish<T>& finish) {
   const Index m = a.rows, n = b.cols, k = a.cols;
-  const Index side = min(m, n) == 1 && (m == 1 ? b.t() : a).is_column_major()
-                         ? tuning::kWidenedVectorSide
-                         : tuning::kWidenedSide;
+  const bool short_runs = (m == 1 ? b.t() : a).is_column_major() || k < tuning::kLeastFusedRun;
+  const Index side =
+      min(m, n) == 1 && short_runs ? tuning::kWidenedVectorSide : tuning::kWidenedSide;
   const auto parts = [&](Index length, Index other) {
     const bool halves =
         length > side || (length >= other && double(m) * n * k > tuning::kLeastHalvedTerms);

@@ -17,9 +17,9 @@ LW_INLINE void multiply(Coefficient<T> alpha, const Factor<T>& a, const Factor<T
 }
 
 // Copies `count` matrices that are `step` entries apart. Gives the first, and the copies' step.
+// They are row-major whatever the count, which must not choose a route and with it the rounding.
 template <class T>
-Conjugable<T> with_contiguous_rows(const Conjugable<T>& x, Index count, Index& step,
-                                   Workspace& workspace);
+Conjugable<T> dense_copies(const Conjugable<T>& x, Index count, Index& step, Workspace& workspace);
 
 // A run of products that are small (see tuning::is_small_product), on this thread. C has contiguous
 // rows.

@@ -130,8 +130,8 @@ class Stack {
 
   // A copy whose memory runs along the rows or down the columns, as the operand's does.
   static Conjugable<T> gathered(const Conjugable<T>& x, Index count, Index& step, Workspace& room) {
-    return x.runs_along_rows() ? with_contiguous_rows(x, count, step, room)
-                               : with_contiguous_rows(x.t(), count, step, room).t();
+    return x.runs_along_rows() ? dense_copies(x, count, step, room)
+                               : dense_copies(x.t(), count, step, room).t();
   }
 
   void multiply_run(const Place& place, Run run, bool small) const {
@@ -139,7 +139,7 @@ class Stack {
     Product<T> p{alpha_, view(kA), view(kB), beta_, view(kC)};
     Workspace workspace;
     if (gathers_a_) p.a = gathered(p.a, run.count, run.a, workspace);
-    if (gathers_b_) p.b = with_contiguous_rows(p.b, run.count, run.b, workspace);
+    if (gathers_b_) p.b = dense_copies(p.b, run.count, run.b, workspace);
     if (!small) {
       const Extras<T> extras{static_cast<const T*>(options_.panels),
                              epilogue_.is_idle() ? nullptr : &epilogue_};

@@ -225,13 +225,13 @@ def _unfolded(function: str, a: NDArray, row_axes: int) -> NDArray:
     return _matrices(function, a.reshape(shape), square=True)
 
 
-# Every function of numpy.linalg that multiplies or factors. The others only pick out entries.
+# Every function of numpy.linalg that does arithmetic. The others only make views.
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     function.__name__: function
     for function in (
         cholesky, cond, cross, det, eig, eigh, eigvals, eigvalsh, inv, lstsq, matrix_power,
         matrix_rank, norm, pinv, qr, slogdet, solve, svd, svdvals, tensorinv, tensorsolve,
         products.multi_dot, products.tensordot, linalg.matmul, linalg.matrix_norm, linalg.vecdot,
-        linalg.vector_norm, linalg.outer,
+        linalg.vector_norm, linalg.outer, linalg.trace,
     )
 }  # fmt: skip
