@@ -169,7 +169,7 @@ def on_any_threads(function, a):
 
 
 @pytest.mark.parametrize(("n", "dtype"), [(801, "float32"), (1471, "complex128")])
-def test_eigh_with_shared_sweeps_and_delayed_updates(n, dtype):
+def test_eigh_with_shared_sweeps(n, dtype):
     a, want = circulant(n, dtype, hermitian=True)
     w, v = on_any_threads(linalg.eigh, a)
     assert_values(w, np.sort(want.real))
@@ -177,7 +177,7 @@ def test_eigh_with_shared_sweeps_and_delayed_updates(n, dtype):
 
 
 @pytest.mark.parametrize(("n", "dtype"), [(801, "float32"), (1061, "complex128")])
-def test_svd_with_shared_sweeps_and_delayed_updates(n, dtype):
+def test_svd_with_shared_sweeps(n, dtype):
     a, want = circulant(n, dtype, hermitian=False)
     u, s, vh = on_any_threads(linalg.svd, a)
     assert_values(s, np.sort(abs(want))[::-1])

@@ -2,35 +2,27 @@
 // Fulton, Hammarling and Marmol). Once a column has given its entry of Aᴴu, its entry of the row to
 // be cleared is known, and with it, up to a common factor, its weight in Av.
 //
-// A step's update A ← A − uyᴴ − xvᴴ is left pending. While the matrix is in cache, the next pass
-// applies it. Beyond that, updates are collected for a matrix product.
+// A step's update A ← A − uyᴴ − xvᴴ is left pending, and the next pass applies it.
 #include <utility>
 
-#include "blas/gemm.hpp"
 #include "factor/householder.hpp"
 #include "spectral/sweep.hpp"
 
 namespace lanewise {
 namespace {
 
-// The update A ← A − left·rightᴴ, where left has the columns u, x, u, x, … and right y, v, y, v, …
+// A ← A − left·rightᴴ, where left has the columns u and x, and right y and v.
 template <class T>
-struct Updates {
+struct Update {
   View<T> left, right;
-
-  Updates steps(Index first, Index count) const {
-    return {left.col_range(2 * first, 2 * count), right.col_range(2 * first, 2 * count)};
-  }
 };
 
-// For step k and the columns j on a route: yⱼ ← τ(Aⱼᴴu + yⱼ), vⱼ ← conj(aₖⱼ) + vⱼ − yⱼ, and
-// x ← x + Aⱼvⱼ if j > k + 1. If `rewrite`, A first takes the pending step, and y and v start at
-// zero.
+// For step k and the columns j on a route: A takes the pending update, yⱼ ← τAⱼᴴu,
+// vⱼ ← conj(aₖⱼ) − yⱼ, and x ← x + Aⱼvⱼ if j > k + 1.
 template <class T>
 struct Sweep {
   Padded<T> a;
   Index k;
-  bool rewrite;
   T tau;
   const T *old_u, *old_x, *old_y, *old_v, *u;
   T *y, *v;
@@ -39,24 +31,20 @@ struct Sweep {
   Index top(Index) const { return round_down(k, kChunk<T>); }
   void fetch_vectors(Index left, Index right) const {
     fetch(u, k, a.rows);
-    if (rewrite) fetch(old_x, k, a.rows);
-    fetch(rewrite ? old_y : y, left, right);
-    fetch(rewrite ? old_v : v, left, right);
-    if (rewrite) set_zero(right - left, y + left), set_zero(right - left, v + left);  // to own them
+    fetch(old_x, k, a.rows);
+    fetch(old_y, left, right);
+    fetch(old_v, left, right);
+    set_zero(right - left, y + left), set_zero(right - left, v + left);  // to own them
   }
-  void operator()(Route route, T* x) const {
-    rewrite ? run<true>(*this, route, x) : run<false>(*this, route, x);
-  }
-  template <bool Update>
+  void operator()(Route route, T* x) const { run(*this, route, x); }
   static void run(Sweep sweep, Route route, T* x);
 };
 
 // A few columns are added to x while the next few are read, which keeps the loads from far away
 // going and finds the earlier ones still near.
 template <class T>
-template <bool Update>
 void Sweep<T>::run(Sweep sweep, Route route, T* x) {
-  constexpr int kColumns = tuning::kSweptColumns<T, true>;
+  constexpr int kColumns = tuning::kSweptColumns<T>;
   const Padded<T> a = sweep.a;
   const Index m = a.rows, k = sweep.k, top = round_down(k, kChunk<T>);
   const T *const old_u = sweep.old_u, *const old_x = sweep.old_x, *const u = sweep.u;
@@ -75,28 +63,25 @@ void Sweep<T>::run(Sweep sweep, Route route, T* x) {
     DotProduct<T> dots[kColumns];
     LW_UNROLL for (int c = 0; c < kColumns; ++c) {
       columns[c] = a.column(first + c);
-      if constexpr (Update) on_u[c] = -conj(old_y[first + c]), on_x[c] = -conj(old_v[first + c]);
+      on_u[c] = -conj(old_y[first + c]), on_x[c] = -conj(old_v[first + c]);
     }
     for (Index i = top; i < m; i += kChunk<T>) {
       Chunk<T> entries[kColumns], sum = load(x + i);
       const Chunk<T> ui = load(u + i);
       LW_UNROLL for (int c = 0; c < kColumns; ++c) {
-        entries[c] = load(columns[c] + i);
-        if constexpr (Update) {
-          entries[c] = fma(load(old_x + i), on_x[c], fma(load(old_u + i), on_u[c], entries[c]));
-        }
+        entries[c] = fma(load(old_u + i), on_u[c], load(columns[c] + i));
+        entries[c] = fma(load(old_x + i), on_x[c], entries[c]);
         dots[c].add(entries[c], ui);
         sum = fma(load(earlier[c] + i), weights[c], sum);
       }
-      LW_UNROLL for (int c = 0; c < kColumns * Update; ++c) store(columns[c] + i, entries[c]);
+      LW_UNROLL for (int c = 0; c < kColumns; ++c) store(columns[c] + i, entries[c]);
       store(x + i, sum);
     }
     LW_UNROLL for (int c = 0; c < kColumns; ++c) {
       const Index j = first + c;
-      T yj = dots[c].total(), vj = conj(columns[c][k]);
-      if constexpr (!Update) yj += y[j], vj += v[j];
-      y[j] = yj *= sweep.tau;
-      v[j] = vj -= yj;
+      const T yj = dots[c].total() * sweep.tau, vj = conj(columns[c][k]) - yj;
+      y[j] = yj;
+      v[j] = vj;
       weights[c] = j > k + 1 ? vj : T(0);
       earlier[c] = columns[c];
     }
@@ -116,75 +101,41 @@ class Reduction {
 
   void run() {
     partial_sums_ = column_major<T>(workspace_, a_.rows, tuning::sweep_parts(n_, bytes(0)) - 1);
-    weights_ = workspace_.take<T>(2 * tuning::kDelayedSteps + 2);
-    Index k = 0;
-    for (; bytes(k) > tuning::kRewrittenBytes && n_ - k > 2 * tuning::kDelayedSteps;
-         k += tuning::kDelayedSteps) {
-      delayed_steps(k);
-    }
-    const Updates<T> both = zero_updates(workspace_, 2);
-    Updates<T> pending = both.steps(0, 1), fresh = both.steps(1, 1);
-    for (; k < n_; ++k, std::swap(pending, fresh)) step(k, pending, fresh, true);
+    Update<T> pending = zero_update(), fresh = zero_update();
+    for (Index k = 0; k < n_; ++k, std::swap(pending, fresh)) step(k, pending, fresh);
   }
 
  private:
   // Of what is left at step k.
   double bytes(Index k) const { return double(m_ - k) * (n_ - k) * sizeof(T); }
 
-  Updates<T> zero_updates(Workspace& workspace, Index steps) const {
-    const Updates<T> updates{column_major<T>(workspace, a_.rows, 2 * steps),
-                             column_major<T>(workspace, round_up(n_, kChunk<T>), 2 * steps)};
-    set_zero(updates.left);
-    set_zero(updates.right);
-    return updates;
+  Update<T> zero_update() {
+    const Update<T> update{column_major<T>(workspace_, a_.rows, 2),
+                           column_major<T>(workspace_, round_up(n_, kChunk<T>), 2)};
+    set_zero(update.left);
+    set_zero(update.right);
+    return update;
   }
 
-  void delayed_steps(Index first) {
-    const Index steps = tuning::kDelayedSteps, end = first + steps;
-    Workspace workspace;
-    const Updates<T> all = zero_updates(workspace, steps);
-    for (Index s = 0; s < steps; ++s) step(first + s, all.steps(0, s), all.steps(s, 1), false);
-    gemm<T>(-1, all.left.from(end, 0), adjoint(all.right.row_range(end, n_ - end)), 1,
-            a_.block(end, end, a_.rows - end, n_ - end));
-  }
-
-  // y ← y − A·conj(row k of B)
-  void subtract_row_product(const View<T>& a, Index first, const View<T>& b, Index k, T* y) {
-    for (Index c = 0; c < b.cols; ++c) weights_[c] = conj(b(k, c));
-    subtract_columns(a, first, weights_, y);
-  }
-
-  // y ← y − A·Bᴴx, for x that is zero before row `start`.
-  void subtract_product(const View<T>& a, Index first, const View<T>& b, Index start, const T* x,
-                        T* y) {
-    adjoint_times(b, start, x, weights_);
-    subtract_columns(a, first, weights_, y);
-  }
-
-  // Reduces column k and row k. The sweep applies `pending` if `rewrite`.
-  void step(Index k, const Updates<T>& pending, const Updates<T>& fresh, bool rewrite) {
+  // Reduces column k and row k.
+  void step(Index k, const Update<T>& pending, const Update<T>& fresh) {
     const Index next = k + 1, top = round_down(k, kChunk<T>);
     T *const column = a_.at(0, k), *const u = fresh.left.at(0, 0), *const x = fresh.left.at(0, 1);
     T *const y = fresh.right.at(0, 0), *const v = fresh.right.at(0, 1);
-    subtract_row_product(pending.left, k, pending.right, k, column);
+    const T weights[] = {conj(pending.right(k, 0)), conj(pending.right(k, 1))};
+    subtract_columns(pending.left, k, weights, column);
     const Reflector<T> left = make_reflector(m_ - k, column + k);
     result_.d[k] = left.beta;
     result_.left.tau[k] = left.tau;
     if (next == n_) return;
     copy(a_.rows - top, column + top, u + top);
     clear_before(k, u);
-    if (rewrite) {
-      for (Index c = 0; c < 2; ++c) clear_before(next, pending.right.at(0, c));
-    } else {
-      subtract_product(pending.right, next, pending.left, k, u, y);
-      subtract_row_product(pending.right, next, pending.left, k, v);
-    }
+    for (Index c = 0; c < 2; ++c) clear_before(next, pending.right.at(0, c));
 
     const Index parts = tuning::sweep_parts(n_ - k, bytes(k));
     const auto& [old_left, old_right] = pending;
     const Sweep<T> sweep{a_,
                          k,
-                         rewrite,
                          left.tau,
                          old_left.at(0, 0),
                          old_left.at(0, 1),
@@ -203,23 +154,15 @@ class Reduction {
     result_.right.tau[k] = right.tau;
     if (!result_.right.v.empty()) copy(n_ - next, v + next, result_.right.v.at(k, k));
 
-    // x = τ(A − pending − uyᴴ)·v, where the sweep has summed over a multiple of v's tail.
+    // x = τ(A − uyᴴ)·v, where the sweep has summed over a multiple of v's tail.
     const T factor = tail_factor(next, head, right, v, x), tau = right.tau;
-    if (!rewrite) subtract_scaled(pending, next, factor, v, x);
     const Index start = round_down(next, kChunk<T>);
-    const T along = -dot(round_up(n_, kChunk<T>) - start, y + start, v + start),
-            weight = rewrite ? factor : T(1);
+    const T along = -dot(round_up(n_, kChunk<T>) - start, y + start, v + start);
     const T* const first_column = a_.at(0, next);
     for (Index i = start; i < a_.rows; i += kChunk<T>) {
-      store(x + i, fma(load(u + i), along, fma(load(x + i), weight, load(first_column + i))) * tau);
+      store(x + i, fma(load(u + i), along, fma(load(x + i), factor, load(first_column + i))) * tau);
     }
     clear_before(next, x);
-  }
-
-  // x ← factor·x − pending·v
-  void subtract_scaled(const Updates<T>& pending, Index next, T factor, const T* v, T* x) {
-    scale(a_.rows - next, factor, x + next);
-    subtract_product(pending.left, next, pending.right, next, v, x);
   }
 
   // What turns x into the product of A and v's tail. If the row was so small that the sweep's
@@ -237,7 +180,6 @@ class Reduction {
   const Padded<T> a_;
   const Bidiagonal<T>& result_;
   View<T> partial_sums_;
-  T* weights_;
 };
 
 }  // namespace

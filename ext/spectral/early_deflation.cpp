@@ -162,7 +162,7 @@ Index Schur<T>::deflate_early(Range block, Index n, EigenvaluePair<T>* shifts, I
     copy<T>(u.col_range(0, kept), old);
     gemm<T>(1, old, q, 0, u.col_range(0, kept));
   }
-  update_around(block, window, u, n);
+  update_around(block, window, u);
   return n - kept;
 }
 

@@ -28,9 +28,8 @@ struct Schur {
   // Reflects rows and columns k and k + 1 so that the vector (x, y) comes to lie along the first.
   void reflect_pair(Index k, T x, T y) const;
 
-  // H(window, window) has been replaced by UᴴHU; this updates the rest of H, and Z. U is zero more
-  // than `band` places from its diagonal.
-  void update_around(Range block, Range window, const View<T>& u, Index band) const;
+  // H(window, window) has been replaced by UᴴHU; this updates the rest of H, and Z.
+  void update_around(Range block, Range window, const View<T>& u) const;
 
   // The rows and columns of H that a step on the block must keep up to date.
   Range reach(Range block) const { return z.empty() ? block : Range{0, h.rows}; }

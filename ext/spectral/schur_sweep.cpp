@@ -78,21 +78,15 @@ struct Bulge {
   }
 };
 
-// A ← AU, or A·conj(U), skipping most of the zeros outside U's band.
+// A ← AU, or A·conj(U).
 template <class T>
-void multiply_in_place(const View<T>& a, const Conjugable<T>& u, Index band) {
+void multiply_in_place(const View<T>& a, const Conjugable<T>& u) {
   Workspace workspace;
   const Index n = u.rows;
-  const bool by_columns = a.row_stride == 1;
-  const View<T> old =
-      by_columns ? column_major<T>(workspace, a.rows, n) : row_major<T>(workspace, a.rows, n);
+  const View<T> old = a.row_stride == 1 ? column_major<T>(workspace, a.rows, n)
+                                        : row_major<T>(workspace, a.rows, n);
   copy_on_this_thread<T>(a, old);
-  const Index part = band >= n ? n : by_columns ? 4 * tuning::kTileRows<T> : tuning::kTileCols<T>;
-  for (Index j = 0; j < n; j += part) {
-    const Index width = min(part, n - j), top = max(j - band, 0);
-    const Index depth = min(j + width + band, n) - top;
-    gemm<T>(1, old.col_range(top, depth), u.block(top, j, depth, width), 0, a.col_range(j, width));
-  }
+  gemm<T>(1, old, u, 0, a);
 }
 
 }  // namespace
@@ -110,7 +104,7 @@ void Schur<T>::double_sweep(Range block, const EigenvaluePair<T>& shifts) const 
 }
 
 template <class T>
-void Schur<T>::update_around(Range block, Range window, const View<T>& u, Index band) const {
+void Schur<T>::update_around(Range block, Range window, const View<T>& u) const {
   const Range all = reach(block);
   const Index n = window.size();
   Workspace workspace;
@@ -121,7 +115,7 @@ void Schur<T>::update_around(Range block, Range window, const View<T>& u, Index 
   const auto parts = [](const View<T>& a) { return ceil_div(a.rows, tuning::kFarPart); };
   const auto update = [&](const View<T>& a, Index part, const Conjugable<T>& factor) {
     const Index i = part * tuning::kFarPart, height = min(tuning::kFarPart, a.rows - i);
-    if (height > 0) multiply_in_place<T>(a.row_range(i, height), factor, band);
+    if (height > 0) multiply_in_place<T>(a.row_range(i, height), factor);
   };
   // Tasks alternate between H and Z, so that each thread keeps to one of them and to its cache.
   const Index matrices = z.empty() ? 1 : 2, each = max(parts(above) + parts(right), parts(z));
@@ -159,14 +153,14 @@ void Schur<T>::multishift_sweep(Range block, const EigenvaluePair<T>* shifts, In
         bulges[b].step(similarity, block, k, filled);
       }
     }
-    update_around(block, window, u, max(2 * pairs, stride));
+    update_around(block, window, u);
   }
 }
 
-#define LW_INSTANTIATE(T)                                                           \
-  template void Schur<T>::reflect_pair(Index, T, T) const;                          \
-  template void Schur<T>::double_sweep(Range, const EigenvaluePair<T>&) const;      \
-  template void Schur<T>::update_around(Range, Range, const View<T>&, Index) const; \
+#define LW_INSTANTIATE(T)                                                      \
+  template void Schur<T>::reflect_pair(Index, T, T) const;                     \
+  template void Schur<T>::double_sweep(Range, const EigenvaluePair<T>&) const; \
+  template void Schur<T>::update_around(Range, Range, const View<T>&) const;   \
   template void Schur<T>::multishift_sweep(Range, const EigenvaluePair<T>*, Index) const;
 LW_FOR_EACH_SCALAR(LW_INSTANTIATE)
 

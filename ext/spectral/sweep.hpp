@@ -127,11 +127,4 @@ void subtract_columns(const View<T>& a, Index first, const T* weights, T* y) {
   for (; i < m.rows; i += kChunk<T>) subtract(i, Count<1>());
 }
 
-// products ← Aᴴx, for x that is zero before row `first`.
-template <class T>
-void adjoint_times(const View<T>& a, Index first, const T* x, T* products) {
-  const Index top = round_down(first, kChunk<T>);
-  dot_columns<T>(x + top, a.from(top, 0), [&](Index j, T dot) { products[j] = conj(dot); });
-}
-
 }  // namespace lanewise

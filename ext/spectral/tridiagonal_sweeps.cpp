@@ -1,23 +1,19 @@
 // Householder's tridiagonalisation with one pass over the matrix in each step. A step's update
-// A ← A − vwᴴ − wvᴴ is left pending. While the matrix is in cache, the next step applies it on its
-// way to Av. Beyond that, updates are collected for a matrix product, and Av is corrected for them
-// (Dongarra, Hammarling and Sorensen).
+// A ← A − vwᴴ − wvᴴ is left pending, and the next step applies it on its way to Av.
 #include <utility>
 
-#include "blas/gemm.hpp"
 #include "factor/householder.hpp"
 #include "spectral/sweep.hpp"
 
 namespace lanewise {
 namespace {
 
-// y ← y + Av for the columns from `first` on that lie on a route, and their mirror images; if
-// `rewrite`, after A has taken the pending pair. Diagonal blocks are stored in full.
+// y ← y + Av for the columns from `first` on that lie on a route, and their mirror images, after A
+// has taken the pending pair. Diagonal blocks are stored in full.
 template <class T>
 struct Sweep {
   Padded<T> a;
   Index first;
-  bool rewrite;
   const T *old_v, *old_w, *v;
 
   // That of the last columns, if they hold this share of the triangle.
@@ -26,19 +22,15 @@ struct Sweep {
   Index top(Index left) const { return left; }
   void fetch_vectors(Index left, Index) const {
     fetch(v, left, a.rows);
-    if (rewrite) fetch(old_w, left, a.rows);
+    fetch(old_w, left, a.rows);
   }
-  void operator()(Route route, T* y) const {
-    rewrite ? run<true>(*this, route, y) : run<false>(*this, route, y);
-  }
-  template <bool Update>
+  void operator()(Route route, T* y) const { run(*this, route, y); }
   static void run(Sweep sweep, Route route, T* y);
 };
 
 template <class T>
-template <bool Update>
 void Sweep<T>::run(Sweep sweep, Route route, T* y) {
-  constexpr int kColumns = tuning::kSweptColumns<T, Update>;
+  constexpr int kColumns = tuning::kSweptColumns<T>;
   const Padded<T> a = sweep.a;
   const Index n = a.rows, first = sweep.first;
   const T *const old_v = sweep.old_v, *const old_w = sweep.old_w, *const v = sweep.v;
@@ -53,20 +45,18 @@ void Sweep<T>::run(Sweep sweep, Route route, T* y) {
       LW_UNROLL for (int c = 0; c < kColumns; ++c) {
         columns[c] = a.column(j + c);
         weights[c] = v[j + c];
-        if constexpr (Update) on_v[c] = -conj(old_w[j + c]), on_w[c] = -conj(old_v[j + c]);
+        on_v[c] = -conj(old_w[j + c]), on_w[c] = -conj(old_v[j + c]);
       }
       const auto visit = [&](Index i, bool below) LW_INLINE_LAMBDA {
         Chunk<T> entries[kColumns], sum = load(y + i);
         const Chunk<T> vi = load(v + i);
         LW_UNROLL for (int c = 0; c < kColumns; ++c) {
-          entries[c] = load(columns[c] + i);
-          if constexpr (Update) {
-            entries[c] = fma(load(old_w + i), on_w[c], fma(load(old_v + i), on_v[c], entries[c]));
-          }
+          entries[c] = fma(load(old_v + i), on_v[c], load(columns[c] + i));
+          entries[c] = fma(load(old_w + i), on_w[c], entries[c]);
           sum = fma(entries[c], weights[c], sum);
           if (below) dots[c].add(entries[c], vi);
         }
-        LW_UNROLL for (int c = 0; c < kColumns * Update; ++c) { store(columns[c] + i, entries[c]); }
+        LW_UNROLL for (int c = 0; c < kColumns; ++c) store(columns[c] + i, entries[c]);
         store(y + i, sum);
       };
       visit(block, false);
@@ -85,47 +75,25 @@ class Reduction {
 
   void run() {
     partial_sums_ = column_major<T>(workspace_, a_.rows, tuning::sweep_parts(n_, bytes(0)) - 1);
-    weights_ = workspace_.take<T>(2 * tuning::kDelayedSteps);
-    Index k = 0;
-    for (; bytes(k) > tuning::kRewrittenBytes; k += tuning::kDelayedSteps) delayed_steps(k);
-    fill_diagonal_blocks(k);
+    for (Index j = 0; j < a_.cols; ++j) {
+      for (Index i = round_down(j, kChunk<T>); i < j; ++i) a_(i, j) = conj(a_(j, i));
+    }
     const View<T> pairs = column_major<T>(workspace_, a_.rows, 4);
     set_zero(pairs);
     View<T> pending = pairs.col_range(0, 2), fresh = pairs.col_range(2, 2);
-    for (; k < n_; ++k, std::swap(pending, fresh)) step(k, pending, fresh, true);
+    for (Index k = 0; k < n_; ++k, std::swap(pending, fresh)) step(k, pending, fresh);
   }
 
  private:
   // Of the triangle that is left at step k.
   double bytes(Index k) const { return double(n_ - k) * (n_ - k) * sizeof(T) / 2; }
 
-  void fill_diagonal_blocks(Index first) {
-    for (Index j = first; j < a_.cols; ++j) {
-      for (Index i = round_down(j, kChunk<T>); i < j; ++i) a_(i, j) = conj(a_(j, i));
-    }
-  }
-
-  void delayed_steps(Index first) {
-    const Index steps = tuning::kDelayedSteps, end = first + steps, rest = n_ - end;
-    Workspace workspace;
-    const View<T> pairs = column_major<T>(workspace, a_.rows, 2 * steps);
-    fill_diagonal_blocks(first);
-    for (Index s = 0; s < steps; ++s) {
-      step(first + s, pairs.col_range(0, 2 * s), pairs.col_range(2 * s, 2), false);
-    }
-    const View<T> swapped = column_major<T>(workspace, rest, 2 * steps);
-    for (Index c = 0; c < 2 * steps; ++c) copy(rest, pairs.at(end, c ^ 1), swapped.at(0, c));
-    gemm_triangle<T>(Triangle::kLower, -1, pairs.row_range(end, rest), adjoint(swapped), 1,
-                     a_.block(end, end, rest, rest));
-  }
-
-  // Reduces column k. `pending` has the columns v, w, v, w, … of earlier steps, which the sweep
-  // applies if `rewrite`, and `fresh` takes this step's.
-  void step(Index k, const View<T>& pending, const View<T>& fresh, bool rewrite) {
+  // Reduces column k. `pending` has the last step's v and w, and `fresh` takes this one's.
+  void step(Index k, const View<T>& pending, const View<T>& fresh) {
     const Index next = k + 1, top = round_down(next, kChunk<T>), length = a_.rows - top;
     T *const column = a_.at(0, k), *const v = fresh.at(0, 0), *const w = fresh.at(0, 1);
-    for (Index c = 0; c < pending.cols; ++c) weights_[c] = conj(pending(k, c ^ 1));
-    subtract_columns(pending, k, weights_, column);
+    const T weights[] = {conj(pending(k, 1)), conj(pending(k, 0))};
+    subtract_columns(pending, k, weights, column);
     d_[k] = real(column[k]);
     if (next == n_) return;
     for (Index c = 0; c < pending.cols; ++c) clear_before(next, pending.at(0, c));
@@ -136,13 +104,8 @@ class Reduction {
     clear_before(next, v);
 
     const Index parts = tuning::sweep_parts(n_ - k, bytes(k));
-    const Sweep<T> sweep{a_, next, rewrite, pending.at(0, 0), pending.at(0, 1), v};
+    const Sweep<T> sweep{a_, next, pending.at(0, 0), pending.at(0, 1), v};
     sweep_in_parts(sweep, next, parts, partial_sums_, w);
-    if (!rewrite) {
-      adjoint_times(pending, next, v, weights_);
-      for (Index c = 0; c < pending.cols; c += 2) std::swap(weights_[c], weights_[c + 1]);
-      subtract_columns(pending, next, weights_, w);
-    }
     // w = τAv − ½|τ|²(vᴴAv)·v
     clear_before(next, w);
     const T tau = h.tau;
@@ -158,7 +121,6 @@ class Reduction {
   Real<T>*const d_, *const e_;
   T* const tau_;
   View<T> partial_sums_;
-  T* weights_;
 };
 
 }  // namespace

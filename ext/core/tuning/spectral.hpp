@@ -5,7 +5,8 @@
 
 namespace lanewise::tuning {
 
-// From this order, vectors are computed in the result itself.
+// From this order, vectors are computed in the result itself: a copy would cost more memory than
+// its aligned columns save time.
 inline constexpr Index kInPlaceVectors = 160;
 
 // QR does half the work on each extra row, and faster; but its Q must be applied as well.
@@ -33,15 +34,9 @@ inline constexpr Index kInvertedColumns = 3 * kTileCols<T>;
 // From this order, passes over whole padded chunks beat the unblocked algorithm.
 inline constexpr Index kSweptOrder = 24;
 
-// For each column, a sweep holds a sum and a weight in registers, and two more if it updates.
-template <class T, bool Updates>
-inline constexpr int kSweptColumns =
-    int(min(native::kRegisters / (Updates ? 8 : 4) / kParts<T>, kChunk<T>));
-
-// Up to this size the matrix is rewritten at every step. Beyond it, that costs more than to collect
-// the updates of kDelayedSteps steps for a matrix product.
-inline constexpr Index kRewrittenBytes = 16 << 20;
-inline constexpr Index kDelayedSteps = 32;
+// For each column, a sweep holds a sum and three weights in registers.
+template <class T>
+inline constexpr int kSweptColumns = int(min(native::kRegisters / 8 / kParts<T>, kChunk<T>));
 
 // Exchanging vectors with another core takes 1 µs if they share L3, and up to 5 µs if not.
 inline constexpr Index kSplitSweepBytes = 600 << 10;
