@@ -58,6 +58,7 @@ CALLS = {
     "solve vector": Call(linalg.solve, with_vector),
     "lu": Call(linalg.lu),
     "lu_solve": Call(lambda a, b: linalg.lu_factor(a).solve(b), with_columns(3)),
+    "lu_solve vector": Call(lambda a, b: linalg.lu_factor(a).solve(b), with_vector),
     "cho_factor": Call(lambda a, b: linalg.cho_factor(a).solve(b), with_vector),
     "cho_solve": Call(linalg.cho_solve, with_columns(5), copies=False),
     "solve_triangular": Call(linalg.solve_triangular, with_vector, copies=False),

@@ -22,6 +22,7 @@ NO_ANSWER = [
     ("solve", 0, "is singular"),
     ("solve vector", 0, "is singular"),
     ("lu_solve", 0, "is singular"),
+    ("lu_solve vector", 0, "is singular"),
     ("cho_factor", -1, "is not positive definite"),
     ("solve_triangular", 0, "is singular"),
     ("cho_solve", 0, "is singular"),

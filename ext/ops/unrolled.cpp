@@ -39,6 +39,13 @@ struct Cholesky {
   }
 };
 
+template <class V>
+LW_INLINE void substitute_lu(const View<V>& a, const V* pivots, const View<V>& x) {
+  swap_rows(x, pivots, 0, a.rows - 1);
+  substitute<V>(Triangle::kLower, Diagonal::kUnit, a, x);
+  substitute<V>(Triangle::kUpper, Diagonal::kStored, a, x);
+}
+
 template <class V, int N>
 struct Elimination {
   Fixed<V, N, N> factors;
@@ -52,10 +59,8 @@ struct Elimination {
   // X ← A⁻¹X, where no column of X is smaller than `size`.
   template <int Cols>
   LW_INLINE Truth<V> solve(Fixed<V, N, Cols>& sides, V size) {
-    const View<V> a = factors.view(), x = sides.view();
-    swap_rows(x, pivots, 0, N - 1);
-    substitute<V>(Triangle::kLower, Diagonal::kUnit, a, x);
-    substitute<V>(Triangle::kUpper, Diagonal::kStored, a, x);
+    const View<V> a = factors.view();
+    substitute_lu(a, pivots, sides.view());
     // No entry of |A||X| exceeds the product of these sums, so rounding swamps nothing below it.
     V in_u = 0, in_x = 0;
     for (Index j = 0; j < N; ++j) {
@@ -76,6 +81,23 @@ struct Solve {
     const Truth<V> stands = Elimination<V, N>(group).solve(x, size);
     group.store(2, x);
     return stands & !is_extreme(size);
+  }
+};
+
+// The factors are packed as ops/lu.cpp leaves them.
+struct LuSolve {
+  template <class V, int N>
+  LW_INLINE static Truth<V> run(const UnrolledGroup<V>& group) {
+    Fixed<V, N + 1, N> packed = group.template load<N + 1, N>(0);
+    Fixed<V, N, 1> x = group.template load<N, 1>(1);
+    const View<V> a = packed.view().row_range(0, N);
+    V pivots[N];
+    for (Index k = 0; k < N; ++k) pivots[k] = packed.view()(N, k);
+    Truth<V> stands = is_zero(pivots[N - 1]) & !is_extreme(largest_magnitude(N, x.entries));
+    for (Index k = 0; k < N; ++k) stands = stands & is_moderate(a(k, k));
+    substitute_lu(a, pivots, x.view());
+    group.store(2, x);
+    return stands;
   }
 };
 
@@ -122,6 +144,11 @@ void solve(const Call& call) {
   // With one column, even a broadcast matrix is factored faster than its columns are gathered.
   if (call.operands[1].cols > 1) return ops::solve(call);
   for_each_unrolled_group<Solve>(call, ops::solve);
+}
+
+void lu_solve(const Call& call) {
+  if (call.operands[1].cols > 1) return ops::lu_solve(call);
+  for_each_unrolled_group<LuSolve>(call, ops::lu_solve);
 }
 
 }  // namespace lanewise::ops::unrolled

@@ -8,6 +8,7 @@ namespace lanewise::ops::unrolled {
 
 void cholesky(const Call&);
 void solve(const Call&);
+void lu_solve(const Call&);
 void inv(const Call&);
 void det(const Call&);
 

@@ -197,7 +197,7 @@ constexpr Function kFunctions[] = {
     {"slogdet", 1, 1, slogdet, ops::unrolled::det},
     {"lu", 1, 1, lu, ops::lu},
     {"lu_factor", 1, 1, lu_factor, ops::lu},
-    {"lu_solve", 2, 2, lu_solve, ops::lu_solve, {"the factor", "b"}},
+    {"lu_solve", 2, 2, lu_solve, ops::unrolled::lu_solve, {"the factor", "b"}},
     {"cho_factor", 1, 1, cho_factor, ops::cholesky},
     {"cho_solve", 2, 2, solve, ops::cholesky_solve, {"l", "b"}},
     {"solve_triangular", 2, 2, solve, ops::triangular_solve, {"a", "b"}},

@@ -98,7 +98,7 @@ void redo(const Place& place, std::uint64_t matrices, Driver driver);
 // which its results do not stand, and all other stacks, go to the general driver.
 template <class Kernel>
 void for_each_unrolled_group(const Call& call, Driver general) {
-  const Index n = call.operands[0].rows;
+  const Index n = call.operands[0].cols;
   if (n < 2 || n > tuning::kUnrolledOrder || call.dtype > DType::kFloat64) return general(call);
   const auto run = [&]<class V>(V) {
     with_count<tuning::kUnrolledOrder - 1>(n - 1, [&](auto less_one) {
