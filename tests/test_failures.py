@@ -159,6 +159,24 @@ def test_lines_too_far_apart_for_one_scale_are_balanced(stack, n, on_failure, dt
                 np.testing.assert_allclose(linalg.det(scaled), linalg.det(a), small)
 
 
+@pytest.mark.parametrize("n", [2, 3, 6])
+def test_balancing_loses_no_entry_of_a_sparse_matrix(n):
+    rng = np.random.default_rng(n)
+    a = rng.uniform(0.1, 1, (500, n, n)) * (rng.random((500, n, n)) < 0.4) + n * np.eye(n)
+    a, x = a[:, rng.permutation(n)], np.ones((n, 1))
+    units = 2.0 ** rng.choice([-700, 700], (500, n, 1))
+    assert_close(linalg.solve(a * units, a @ x * units), np.ones((500, n, 1)))
+    assert_close(linalg.solve(a * units.mT, a @ x) * units, np.ones((500, n, 1)))
+    assert_close(linalg.inv(a * units.mT) * units, linalg.inv(a))
+
+
+def test_small_rows_survive_the_second_look_at_growth():
+    a = np.zeros((9, 9))
+    a[2:, :7], a[2:, 7:], a[:2, 7:] = growth(7), 1, 1e-20 * np.array([[2, 1], [1, 2]])
+    assert linalg.det(a) / 1e-40 == pytest.approx(3 * 2**6, rel=1e-13)
+    assert_close(linalg.solve(a, a.sum(1)), np.ones(9))
+
+
 def test_a_diagonal_may_span_the_whole_range():
     d = np.array([2.0**1022, 2.0**-1022])
     assert_same_bits(linalg.inv(np.diag(d)), np.diag(d[::-1]))

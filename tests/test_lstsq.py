@@ -157,5 +157,5 @@ def test_broadcasting_lists_and_arrays():
     assert_allclose(lstsq([[1, 0], [1, 1], [1, 2]], [1, 3, 5]).solution, [1, 2])
     for a in (xp.eye(3), xp.ones((3, 3))):
         assert all(type(part) is xp.Array for part in lstsq(a, [1, 2, 3]))
-    with pytest.raises(ValueError, match="as many rows"):
+    with pytest.raises(ValueError, match=r"expected \d+ rows in b"):
         lstsq(np.eye(3), np.ones(4))

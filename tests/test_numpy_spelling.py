@@ -181,9 +181,10 @@ def test_the_patch_keeps_the_behaviour_of_other_array_types(a):
 
 
 @pytest.mark.parametrize("hermitian", [False, True])
-def test_single_precision_pinv_does_not_invert_its_own_noise(hermitian):
+@pytest.mark.parametrize("scale", [1, 2.0**-115])
+def test_single_precision_pinv_does_not_invert_its_own_noise(scale, hermitian):
     a = np.stack([np.ones((3, 3)), 2 * np.eye(3)]).astype("float32")
     with xp.patch_numpy():
-        inverse = np.linalg.pinv(a, hermitian=hermitian)
+        inverse = np.linalg.pinv(a * scale, hermitian=hermitian) * scale
     assert inverse.dtype == a.dtype
     np.testing.assert_allclose(inverse, [a[0] / 9, a[1] / 4], atol=1e-6)

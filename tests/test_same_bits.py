@@ -101,3 +101,10 @@ def test_a_product_is_the_same_anywhere_in_a_stack_of_any_layout(dtype):
             with lanewise.options(threads=3):
                 c = lanewise.matmul(first(a), second(b))
             assert (c == lanewise.matmul(first(a), second(b))[0]).all(), (m, k, n)
+
+
+def test_a_factors_determinant_is_the_same_however_many_are_doubtful():
+    one = np.random.default_rng(0).normal(size=(64, 12, 12)).astype("complex128")
+    one[0, 0] *= 1e290
+    every = np.broadcast_to(one[0], one.shape)
+    assert lanewise.linalg.lu_factor(one).det()[0] == lanewise.linalg.lu_factor(every).det()[0]

@@ -115,7 +115,9 @@ def test_a_small_order_overflows_only_with_its_true_value():
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("shape", [(1, 1), (0, 3), (3, 0), (5, 17), (301, 67), (2, 4099)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (0, 3), (3, 0), (5, 17), (301, 67), (2, 4099), (4099, 3)]
+)
 def test_outer_products_and_traces(shape, dtype):
     x, y = (gaussian((2 * n,), dtype, n)[::-2] for n in shape)
     assert_close(outer(x, y), x[:, None] * y)
@@ -124,6 +126,11 @@ def test_outer_products_and_traces(shape, dtype):
         for view in (a, a.mT, a[1, ::-1]):
             want = np.trace(view, offset, -2, -1)
             np.testing.assert_array_equal(trace(view, offset=offset), want, strict=True)
+
+
+@pytest.mark.parametrize("n", [1, 3, 7, 40])
+def test_outer_keeps_the_sign_of_zero(n):
+    assert np.signbit(outer(-np.ones(5000), np.zeros(n))).all()
 
 
 def test_ten_million_single_precision_terms():

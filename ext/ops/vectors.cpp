@@ -1,5 +1,4 @@
 // Products of vectors, and the trace.
-#include "blas/product.hpp"
 #include "core/tuning/reductions.hpp"
 #include "kernels/zip.hpp"
 #include "ops/ops.hpp"
@@ -76,6 +75,20 @@ void cross_products(const Place& place) {
   if (z.rows.data != result.rows.data) copy_on_this_thread<T>(z.rows, result.rows);
 }
 
+// Z ← xyᵀ, where Z has contiguous rows. A sum of one term would lose the sign of a zero.
+template <class T>
+void outer_product(const View<T>& x, const View<T>& y, const View<T>& z) {
+  Workspace workspace;
+  T* const entries = workspace.take<T>(z.cols);
+  copy<T>(y, as_column(entries, z.cols));
+  for_columns(z.t(), [=](Index i, T* row) {
+    const T weight = x(i, 0);
+    for_chunks<T>(z.cols, [&](Index j, auto extent) LW_INLINE_LAMBDA {
+      store(row + j, load(entries + j, extent) * weight, extent);
+    });
+  });
+}
+
 }  // namespace
 
 void vecdot(const Call& call) {
@@ -97,17 +110,17 @@ void sum(const Call& call) {
 void outer(const Call& call) {
   with_scalar(call.dtype, [&]<class T>(T) {
     const auto operand = [&](int k) { return view_of<T>(call.operands[k], call.operands[k].data); };
-    const View<T> x = operand(0), z = operand(2);
-    if (z.cols < kChunk<T>) return multiply<T>(1, x, operand(1).t(), 0, z);
-    Workspace workspace;
-    T* const y = workspace.take<T>(z.cols);
-    copy<T>(operand(1), as_column(y, z.cols));
-    for_columns(z.t(), [=](Index i, T* row) {
-      const T weight = x(i, 0);
-      for_chunks<T>(z.cols, [&](Index j, auto extent) LW_INLINE_LAMBDA {
-        store(row + j, load(y + j, extent) * weight, extent);
-      });
-    });
+    const View<T> x = operand(0), y = operand(1), z = operand(2);
+    if (z.cols >= kChunk<T> || z.rows <= z.cols) return outer_product(x, y, z);
+    // Rows that would not fill a register are formed as columns.
+    const Index height = tuning::kStagedBytes / (z.cols * Index(sizeof(T)));
+    for (Index top = 0; top < z.rows; top += height) {
+      Workspace workspace;
+      const View<T> part = z.row_range(top, min(height, z.rows - top));
+      const View<T> columns = column_major<T>(workspace, part.rows, part.cols);
+      outer_product(y, x.row_range(top, part.rows), columns.t());
+      copy_on_this_thread<T>(columns, part);
+    }
   });
 }
 

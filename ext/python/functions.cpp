@@ -20,9 +20,9 @@ Index right_hand_sides(Invocation& call, Index rows) {
   const bool vector = call.ndim(1) < 2;
   const auto shape = vector ? Invocation::Shape{call.vector(1), 1} : call.matrix(1);
   if (shape.rows != rows) {
-    const std::string first = call.name(0), second = call.name(1);
-    call.refuse("as many rows in " + second + " as in " + first + " (a stack of vectors is " +
-                second + "[..., None])");
+    const std::string name = call.name(1);
+    call.refuse(std::to_string(rows) + " rows in " + name + " (a stack of vectors is " + name +
+                "[..., None])");
   }
   return shape.cols;
 }
@@ -197,7 +197,7 @@ constexpr Function kFunctions[] = {
     {"slogdet", 1, 1, slogdet, ops::unrolled::det},
     {"lu", 1, 1, lu, ops::lu},
     {"lu_factor", 1, 1, lu_factor, ops::lu},
-    {"lu_solve", 2, 2, lu_solve, ops::unrolled::lu_solve, {"the factor", "b"}},
+    {"lu_solve", 2, 2, lu_solve, ops::unrolled::lu_solve, {"the packed factor", "b"}},
     {"cho_factor", 1, 1, cho_factor, ops::cholesky},
     {"cho_solve", 2, 2, solve, ops::cholesky_solve, {"l", "b"}},
     {"solve_triangular", 2, 2, solve, ops::triangular_solve, {"a", "b"}},

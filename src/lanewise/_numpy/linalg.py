@@ -120,14 +120,16 @@ def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _NOT
     elif rcond is not None:
         raise ValueError("pinv: `rtol` and `rcond` can't be both set.")
     a = _matrices("pinv", a)
-    inverse = _pinv(a, rtol, hermitian)
-    if inverse.dtype.char in "fF" and inverse.size:
-        # NumPy's cutoffs suit the double precision that it works in. Single would invert its noise.
-        condition = np.multiply(linalg.matrix_norm(a), linalg.matrix_norm(inverse), dtype=float)
-        if (noisy := condition > _NEARLY_SINGULAR_IN_SINGLE).any():
-            with options(working_precision="double"):
-                return np.where(noisy[..., None, None], _pinv(a, rtol, hermitian), inverse)
-    return inverse
+    if a.dtype.char not in "efF" or not a.size:
+        return _pinv(a, rtol, hermitian)
+    # NumPy's cutoffs suit the double precision that it works in. Single would invert its own noise.
+    with np.errstate(all="ignore"):
+        inverse = _pinv(a, rtol, hermitian)
+        sound = linalg.matrix_norm(a) * linalg.matrix_norm(inverse) <= _NEARLY_SINGULAR_IN_SINGLE
+    if sound.all():
+        return inverse
+    with options(working_precision="double"):
+        return np.where(sound[..., None, None], inverse, _pinv(a, rtol, hermitian))
 
 
 def _pinv(a: NDArray, rtol: Any, hermitian: bool) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._array import Array, storage
 from .._backend import native
-from .._options import settings
+from .._options import picked_from, settings
 from .._typing import DTypeLike, NDArray
 from . import _failures, _second_look
 from ._arguments import (
@@ -22,6 +22,7 @@ from ._arguments import (
     floating_dtype,
     is_chunked,
 )
+from ._balancing import times_power_of_two
 from ._factorizations import SlogdetResult
 
 # The bits of the variant, as in ext/ops/factored_solve.cpp.
@@ -181,9 +182,9 @@ class _Factor(ABC):
         """The determinant. It overflows or underflows only if its true value does."""
         with np.errstate(all="ignore"):
             sign, mantissa, exponent = self._determinant()
-            det = _second_look.times_power_of_two(sign * mantissa, exponent)
+            det = times_power_of_two(sign * mantissa, exponent)
             if self._kept is not None:
-                det[self._doubtful] = native.det(self._kept, 0)
+                det[self._doubtful] = self._of_kept(native.det)
             return deliver(det.astype(self.dtype), self._factors)
 
     def slogdet(self) -> SlogdetResult:
@@ -192,9 +193,13 @@ class _Factor(ABC):
             sign, mantissa, exponent = self._determinant()
             sign, log = np.asarray(sign), np.asarray(np.log(2) * (np.log2(mantissa) + exponent))
             if self._kept is not None:
-                sign[self._doubtful], log[self._doubtful] = native.slogdet(self._kept, 0)
+                sign[self._doubtful], log[self._doubtful] = self._of_kept(native.slogdet)
             parts = sign.astype(self.dtype), log.astype(np.finfo(self.dtype).dtype)
         return SlogdetResult(*(deliver(part, self._factors) for part in parts))
+
+    def _of_kept(self, kernel: Any) -> Any:
+        with picked_from(self._doubtful.size):
+            return kernel(self._kept, 0)
 
     @cached_property
     def _slots(self) -> NDArray:

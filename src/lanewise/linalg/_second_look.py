@@ -1,5 +1,6 @@
 """The second look at matrices that a kernel gave up on: in double precision, balanced, or by QR."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,11 @@ from .._backend import native
 from .._options import options, picked_from, settings
 from .._typing import NDArray
 from ._arguments import doubled
+from ._balancing import Attempt, balanced
 from ._failures import Arrays, Cause, report
 from ._products import matmul
 
 _NOISE_MARGIN = 20  # as in ext/ops/noise.hpp
-_EXPONENT_OF_ZERO = -(2**20)
 
 
 def resolve(function: str, inputs: Arrays, variant: int, outputs: Arrays, causes: NDArray) -> None:
@@ -39,17 +40,22 @@ def _look_again(
         if mask.any():
             matrices, *others = _select(function, inputs, mask)
             wide = matrices.astype(doubled(matrices.dtype))
-            replace(mask, *_attempt(function, variant, wide, *others))
+            replace(mask, *_attempt(variant, function, wide, *others))
     mask = np.asarray(causes == Cause.UNBALANCED)
     if mask.any():
-        replace(mask, *_balanced(function, variant, *_select(function, inputs, mask)))
+        replace(
+            mask, *balanced(partial(_attempt, variant), function, *_select(function, inputs, mask))
+        )
     mask = np.asarray(causes == Cause.PIVOT_GROWTH)
     if mask.any():
+        # Reflections would lose small rows. But a condition number is that of A as it is.
+        by_qr = partial(_by_qr, variant)
+        redo = by_qr if function == "cond" else partial(balanced, by_qr)
         with options(on_failure="ignore"):
-            replace(mask, *_by_qr(function, variant, *_select(function, inputs, mask)))
+            replace(mask, *redo(function, *_select(function, inputs, mask)))
 
 
-def _attempt(function: str, variant: int, *inputs: Any) -> tuple[Arrays, NDArray]:
+def _attempt(variant: int, function: str, *inputs: Any) -> Attempt:
     """The results, and the causes of the failures that no second look mends."""
     results, causes = native.attempt(function, inputs, variant)
     if causes.any():
@@ -75,7 +81,7 @@ def solve_again(slots: NDArray, kept: NDArray, b: NDArray, x: NDArray, causes: N
         dtype = x.dtype if settings().on_failure == "ignore" else doubled(x.dtype)
         inputs = (a[again] if len(a) > 1 else a).astype(dtype, copy=False), b[again].astype(dtype)
         with picked_from(causes.size):
-            (x[failed],), causes[failed] = _attempt("solve", 0, *inputs)
+            (x[failed],), causes[failed] = _attempt(0, "solve", *inputs)
 
 
 def _judge_cholesky_solutions(
@@ -118,64 +124,7 @@ def _select(function: str, inputs: Arrays, mask: NDArray) -> list[Any]:
     return [select(position, x) for position, x in enumerate(inputs)]
 
 
-def times_power_of_two(x: Any, exponents: Any) -> NDArray:
-    """`numpy.ldexp`, for complex numbers too."""
-    result = np.array(np.broadcast_arrays(x, exponents)[0])
-    for part in (result.real, result.imag) if result.dtype.kind == "c" else (result,):
-        np.ldexp(part, exponents, out=part)
-    return result
-
-
-def _exponents(x: NDArray) -> NDArray:
-    return np.where(x == 0, _EXPONENT_OF_ZERO, np.frexp(np.maximum(abs(x.real), abs(x.imag)))[1])
-
-
-def _largest(exponents: NDArray, axis: int) -> NDArray:
-    """The largest exponent in each line, or 0 for a line of zeros."""
-    largest = exponents.max(axis, keepdims=True)
-    return np.where(largest < _EXPONENT_OF_ZERO // 2, 0, largest)
-
-
-def _balancing_exponents(exponents: NDArray) -> tuple[NDArray, NDArray]:
-    """r and c ≤ 0 with eᵢⱼ ≤ rᵢ + cⱼ. Rows may be scaled first or columns: the true units lie on
-    the side that leaves less to do."""
-    rows, cols = _largest(exponents, -1), _largest(exponents, -2)
-    then_cols, then_rows = _largest(exponents - rows, -2), _largest(exponents - cols, -1)
-    rows_first = then_cols.min(-1, keepdims=True) >= then_rows.min(-2, keepdims=True)
-    rows, cols = np.where(rows_first, rows, then_rows), np.where(rows_first, then_cols, cols)
-    top = cols.max(-1, keepdims=True)
-    return rows + top, cols - top
-
-
-def _balanced(
-    function: str, variant: int, a: NDArray, b: NDArray | None = None
-) -> tuple[Arrays, Any]:
-    """Redo an elimination on 2⁻ʳ A 2⁻ᶜ, whose every row and column has an entry near 1."""
-    rows, cols = _balancing_exponents(_exponents(a))
-    a = times_power_of_two(a, -rows - cols)
-    if function == "inv":
-        (x,), causes = _attempt("inv", variant, a)
-        return (times_power_of_two(x, -(rows + cols).mT),), causes
-    if b is not None:
-        sides = b[:, None] if b.ndim == 1 else b
-        # Only ever upward: a column that overflows here belongs to a solution that does.
-        lift = -np.minimum(_largest(_exponents(sides) - rows, -2), 0)
-        sides = times_power_of_two(sides.astype(a.dtype), lift - rows)
-        (x,), causes = _attempt("solve", variant, a, sides)
-        x = times_power_of_two(x, -lift - cols.mT)
-        return (x[..., 0] if b.ndim == 1 else x,), causes
-
-    shift = rows.sum((-2, -1)) + cols.sum((-2, -1))
-    (sign, log), causes = _attempt("slogdet", variant, a)
-    log = log + shift * np.log(2)
-    if function == "slogdet":
-        return (sign, log), causes
-    (det,), _ = _attempt("det", variant, a)
-    is_normal = np.isfinite(det) & (abs(det) >= np.finfo(det.dtype).tiny)
-    return (np.where(is_normal, times_power_of_two(det, shift), sign * np.exp(log)),), causes
-
-
-def _by_qr(function: str, variant: int, a: NDArray, b: NDArray | None = None) -> tuple[Arrays, Any]:
+def _by_qr(variant: int, function: str, a: NDArray, b: NDArray | None = None) -> Attempt:
     """Redo an elimination by A = QR, in which nothing can grow."""
     q, r = native.qr(a, 0)
     diagonal = np.diagonal(r, axis1=-2, axis2=-1).real
@@ -186,7 +135,7 @@ def _by_qr(function: str, variant: int, a: NDArray, b: NDArray | None = None) ->
         sign, log = sign.conj() * diagonal.all(-1), np.log(diagonal).sum(-1)
         return ((sign, log) if function == "slogdet" else (sign * np.exp(log),)), causes
 
-    sides = np.eye(a.shape[-1], dtype=a.dtype) if b is None else b[:, None] if b.ndim == 1 else b
+    sides = np.eye(a.shape[-1], dtype=a.dtype) if b is None else b
     x = native.solve(r, matmul(q.mT.conj(), sides), 0)
     singular = ~diagonal.all(-1)
     if function == "cond":
@@ -197,4 +146,4 @@ def _by_qr(function: str, variant: int, a: NDArray, b: NDArray | None = None) ->
     cancelled = (diagonal <= np.sqrt(eps) * abs(r).sum(-2)).any(-1)
     swamped = _is_swamped(matmul(abs(a), abs(x)), sides)
     causes = np.where(singular, Cause.SINGULAR, (cancelled & swamped) * Cause.NEARLY_SINGULAR)
-    return (x[..., 0] if b is not None and b.ndim == 1 else x,), causes
+    return (x,), causes

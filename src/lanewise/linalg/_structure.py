@@ -1,5 +1,6 @@
 """Functions that only pick out entries of matrices."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ def diagonal(x: Operand, /, *, offset: int = 0) -> Any:
 
 def trace(x: Operand, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Any:
     """The sum along a diagonal of each matrix."""
+    offset = operator.index(offset)
     if dtype is None and is_ready(x) and abs(offset) < 2**31:
         return native.trace(x, offset)
     a = as_matrices("trace", x)
