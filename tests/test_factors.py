@@ -240,7 +240,7 @@ def test_a_zero_on_the_diagonal_fails_alone():
     ("mistake", "message"),
     [
         (lambda: solve_triangular(np.eye(2), [1, 2], trans="H"), "trans must be .*'H'"),
-        (lambda: solve_triangular(np.eye(2), [1]), r"rows in b as in a.*b has shape \(1,\)"),
+        (lambda: solve_triangular(np.eye(2), [1]), r"\d rows in b.*b has shape \(1,\)"),
         (lambda: lu_factor(np.ones((2, 3))), r"lu_factor: .*square.*\(2, 3\)"),
         (lambda: lu_factor(np.eye(2)).solve([1]), r"b has shape \(1,\)"),
         (lambda: linalg.LUFactor(np.eye(2), [0, 2]), "piv"),
