@@ -106,6 +106,7 @@ if meson.get_compiler('cpp').get_id() == 'gcc'
   ]
 else
   kernel_args += '-Wno-bitwise-instead-of-logical'  # one text serves booleans and masks
+  loop_args += '-Wno-pass-failed'  # it reports the loops that are kept scalar on purpose
 endif
 isa_args = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'

@@ -98,7 +98,7 @@ void BlockReflector<T>::apply(bool conjugate, const View<T>& c) const {
 
 template <class T>
 void gather_reflectors(const Input<T>& stored, const T* tau, const BlockReflector<T>& block) {
-  const auto& [v, v_rows, t] = block;
+  const View<T>&v = block.v, &v_rows = block.v_rows, &t = block.t;
   copy<T>(stored, v);
   keep_triangle(Triangle::kLower, v);
   for (Index j = 0; j < v.cols; ++j) v(j, j) = 1;
