@@ -188,3 +188,9 @@ def test_single_precision_pinv_does_not_invert_its_own_noise(scale, hermitian):
         inverse = np.linalg.pinv(a * scale, hermitian=hermitian) * scale
     assert inverse.dtype == a.dtype
     np.testing.assert_allclose(inverse, [a[0] / 9, a[1] / 4], atol=1e-6)
+
+
+def test_an_infinite_entry_gives_an_infinite_condition_number():
+    a = np.stack([np.eye(2), np.diag([1, np.inf]), np.diag([1, np.nan])])
+    with xp.patch_numpy():
+        assert_allclose(np.linalg.cond(a), [1, np.inf, np.nan])

@@ -1,6 +1,8 @@
 """scikit-learn under array_api_dispatch gives NumPy's answers, computed on our kernels."""
 
+import inspect
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -68,8 +70,11 @@ def test_estimators_agree_with_numpy(estimator, method, on_our_kernels):
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize("estimator", [estimator for estimator, _ in ESTIMATORS], ids=name)
 def test_scikit_learns_own_check(estimator, dtype, on_our_kernels):
+    # From 1.10, the check takes the namespace together with a device.
+    pair = "X_ns_and_device" in inspect.signature(check_array_api_input).parameters
+    namespace = SimpleNamespace(xp="lanewise", device=None) if pair else "lanewise"
     with on_our_kernels():
-        check_array_api_input(name(estimator), estimator, "lanewise", dtype_name=dtype)
+        check_array_api_input(name(estimator), estimator, namespace, dtype_name=dtype)
 
 
 def test_gaussian_processes_get_ndarrays_from_numpy_copy():

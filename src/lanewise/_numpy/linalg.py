@@ -17,6 +17,7 @@ from .._typing import NDArray
 from . import products
 
 _NOT_GIVEN: Any = object()
+_NARROWS_SPECTRA = np.lib.NumpyVersion(np.__version__) < "2.5.0.dev0"  # since then, always complex
 _NEARLY_SINGULAR_IN_SINGLE = 2.0**18  # a condition number: 1 / (32 eps)
 
 
@@ -88,7 +89,7 @@ def eigvals(a: Any) -> Any:
 
 
 def _is_real_spectrum(a: NDArray, values: Any) -> bool:
-    return a.dtype.kind != "c" and not values.imag.any()
+    return _NARROWS_SPECTRA and a.dtype.kind != "c" and not values.imag.any()
 
 
 def svd(
@@ -164,7 +165,11 @@ def cond(x: Any, p: Any = None) -> Any:
     x = _matrices("cond", x, square=p not in (None, 2, -2))
     if 0 in x.shape[-2:]:
         raise linalg.LinAlgError(f"cond: not defined for empty matrices, of shape {x.shape}")
-    return linalg.cond(x, p)
+    ratio = linalg.cond(x, p)
+    if not (np.isnan(ratio).any() if ratio.ndim else ratio != ratio):
+        return ratio
+    # To NumPy, only NaN gives NaN: an infinite entry makes the ratio infinite.
+    return np.where(np.isnan(ratio) & ~np.isnan(x).any((-2, -1)), np.inf, ratio)[()]
 
 
 def lstsq(a: Any, b: Any, rcond: float | None = None) -> Any:
@@ -207,6 +212,15 @@ def cross(x1: Any, x2: Any, /, *, axis: int = -1) -> Any:
     return linalg.cross(a, b, axis=axis)
 
 
+def outer(x1: Any, x2: Any, /) -> Any:
+    a, b = storage(x1), storage(x2)
+    if a.ndim != 1 or b.ndim != 1:
+        raise ValueError(  # NumPy's wording again
+            f"outer: Input arrays must be one-dimensional, not shapes {a.shape} and {b.shape}"
+        )
+    return linalg.outer(a, b)
+
+
 def tensorsolve(a: Any, b: Any, axes: Sequence[int] | None = None) -> Any:
     a, b = storage(a), storage(b)
     if axes is not None:
@@ -234,6 +248,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
         cholesky, cond, cross, det, eig, eigh, eigvals, eigvalsh, inv, lstsq, matrix_power,
         matrix_rank, norm, pinv, qr, slogdet, solve, svd, svdvals, tensorinv, tensorsolve,
         products.multi_dot, products.tensordot, linalg.matmul, linalg.matrix_norm, linalg.vecdot,
-        linalg.vector_norm, linalg.outer, linalg.trace,
+        linalg.vector_norm, outer, linalg.trace,
     )
 }  # fmt: skip

@@ -76,8 +76,8 @@ def cho_solve(l: Any, b: Operand, *, upper: bool = False) -> Any:  # noqa: E741
     if type(l) is not np.ndarray:
         if hasattr(type(l), "solve"):
             return l.solve(b)
-        if type(l) is tuple and len(l) == 2 and isinstance(l[1], bool | np.bool_):
-            return cho_solve(l[0], b, upper=not l[1])
+        if type(l) is tuple and len(l) == 2 and np.asarray(l[1]).dtype == bool:
+            return cho_solve(l[0], b, upper=not np.all(l[1]))  # a flag for each matrix, all alike
     return native.cho_solve(l, b, _UPPER | _ADJOINT if upper else 0)
 
 
