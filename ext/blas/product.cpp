@@ -61,7 +61,9 @@ void by_dot_products(const Product<T>& p) {
   const Index m = p.c.rows, n = p.c.cols, k = p.depth();
   constexpr Index kSlice = tuning::kDotSliceBytes / sizeof(T);
   const bool in_place = p.a.has_contiguous_rows();
-  const Index most_depth = kSlice / (min(n, kDotCols) + (in_place ? 0 : min(m, kDotRows<T>)));
+  const bool reuses_b = m > kDotRows<T> || !in_place || !p.b.has_contiguous_cols();
+  const Index most_depth = (reuses_b ? kSlice : tuning::kStreamedDotBytes / Index(sizeof(T))) /
+                           (min(n, kDotCols) + (in_place ? 0 : min(m, kDotRows<T>)));
   const Index depth = k <= most_depth ? k : even_part(k, most_depth, kChunk<T>);
   // With several groups of columns, a band of A waits in L2 for the later ones.
   const Index band = !in_place       ? round_up(kSlice / 2 / depth + 1, kDotRows<T>)

@@ -69,6 +69,8 @@ bool copies_for_dots(Index m, Index n) {
 inline constexpr double kFlopsPerDotTerm = 16;
 // Bytes of the narrow operand in one slice of dot products: it stays in L1.
 inline constexpr Index kDotSliceBytes = 24 << 10;
+// The same if it is read only once. The end of a slice drains the loads in flight.
+inline constexpr Index kStreamedDotBytes = 256 << 10;
 
 // Up to this many rows, B is used too little to repay packing, and is streamed.
 template <class T>
@@ -101,7 +103,9 @@ inline constexpr Index kMostPanelRows = 1 << 14;
 template <class T>
 Index depth_parts(Index m, Index n, Index k) {
   const Index least = max(4 * max(m, n), max((128 << 10) / ((m + n) * Index(sizeof(T))), 256));
-  const Index most = min(k / least, min((8 << 20) / (m * n * Index(sizeof(T))), 128));
+  Index most = min(k / least, min((8 << 20) / (m * n * Index(sizeof(T))), 128));
+  // One dot product waits on memory alone, and so wants its parts long as well as many.
+  if (m * n == 1) most = min(most, Index(2 * sqrt(double(k / least))));
   return most < 2 ? 1 : Index(std::bit_floor(std::uint64_t(most)));
 }
 
