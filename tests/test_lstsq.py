@@ -57,6 +57,25 @@ def test_large_problems_with_and_without_full_rank(dtype, shape):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("shape", [(1, 1), (2, 2), (9, 3), (3, 9), (3, 40, 7), (700, 45), (2, 539)])
+@pytest.mark.parametrize("count", [32, 333])
+def test_many_right_hand_sides(count, shape, dtype):
+    a, b = random(shape, dtype), random((*shape[:-1], count), dtype, 1)
+    check(a, b, min(shape[-2:]))
+    units = np.ldexp(b.real.dtype.type(1), np.resize([0, 100, -100], count))
+    spoiled = b * units
+    spoiled[..., 0, 0] = np.nan
+    x = lstsq(a, spoiled).solution
+    assert np.isnan(x[..., 0]).all()
+    assert_array_equal(x[..., 1:], (lstsq(a, b).solution * units)[..., 1:])
+    if shape[-2] > shape[-1] > 2:
+        a[..., 1] = a[..., 0] + a[..., 1] / 4096  # ill conditioned enough to be refined
+        check(a, b, shape[-1])
+        a[..., 1] = a[..., 0]
+        check(a, b, shape[-1] - 1)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("shape", [(7, 4), (4, 7)])
 def test_deficient_members_change_no_bit_of_the_others(dtype, shape):
     a, b = random((41, *shape), dtype), random((41, shape[0], 2), dtype, 1)

@@ -9,6 +9,7 @@
 #include "factor/qr.hpp"
 #include "factor/tall_qr.hpp"
 #include "kernels/compensated.hpp"
+#include "ops/columns.hpp"
 #include "ops/cutoff.hpp"
 #include "ops/ops.hpp"
 #include "ops/scaling.hpp"
@@ -177,17 +178,16 @@ void run(Group<E>& group) {
   group.fail(!scaling.finite, Cause::kNotFinite);
   const Reflectors<E> q = lanewise::qr(a, workspace.take<E>(order));
 
-  const View<E> c = column_major<E>(workspace, length, count), x = c.row_range(0, n);
+  const Columns<E> columns(workspace, length, count);
+  const View<E> c = columns.all, x = c.row_range(0, n);
   V *const sizes = workspace.take<V>(count), *const residuals = workspace.take<V>(count);
   if (count) group.load(kSides, sides, c.row_range(0, m));
-  for (Index j = 0; j < count; ++j) {
-    sizes[j] = largest_magnitude(m, c.at(0, j));
-    scale(m, unit_scale(sizes[j]), c.at(0, j));
-    set_zero(length - m, c.at(m, j));
-  }
+  if (wide) set_zero(c.row_range(m, n - m));
+  columns.find_sizes(m, sizes);
+  columns.scale(m, [&](Index j) { return PowerOfTwo<V>(exponent_of(unit_scale(sizes[j]))); });
 
   if (!wide) apply_q(q, true, c);
-  for (Index j = 0; j < count; ++j) residuals[j] = sum_of_squares(m - order, c.at(order, j));
+  columns.sum_squares(order, m, residuals);
   const ReducedProblem<E> reduced{a.row_range(0, order), c.row_range(0, order), wide, residuals};
   const Truth<E> wanted = reduced.solve(group, scaling.factor);
   if (wide) {
@@ -196,11 +196,13 @@ void run(Group<E>& group) {
     refine(group, wanted, q, scaling.factor, sizes, x);
   }
 
-  for (Index j = 0; j < count; ++j) {
-    const V factor = unit_scale(sizes[j]), unscale = unit_scale(factor);
-    PowerOfTwo<V> ratio(exponent_of(scaling.factor) - exponent_of(factor));
+  columns.scale(n, [&](Index j) {
+    PowerOfTwo<V> ratio(exponent_of(scaling.factor) - exponent_of(unit_scale(sizes[j])));
     ratio.first = select(is_finite(sizes[j]), ratio.first, V(kNaN<E>));
-    transform(n, x.at(0, j), [&](Chunk<E> entries) { return ratio.times(entries); });
+    return ratio;
+  });
+  for (Index j = 0; j < count && m > n; ++j) {
+    const V unscale = unit_scale(unit_scale(sizes[j]));
     residuals[j] = residuals[j] * unscale * unscale;
   }
   if (count) group.store(kSolution, x);
@@ -214,7 +216,10 @@ void lstsq(const Call& call) {
   const double m = max(rows, cols), n = min(rows, cols);
   const double work =
       n * (m * (n + 2 * call.operands[kSides].cols) + n * (2 * n + tuning::kSvdWait));
-  for_each_group(call, tuning::kSpectralLanes, work, [](auto& group) { run(group); });
+  const bool many = call.operands[kSides].cols >= tuning::kEnoughColumns;
+  const bool fills_lanes = !many || longest_run(call) >= tuning::kEnoughMatrices;
+  for_each_group(call, fills_lanes ? tuning::kSpectralLanes : tuning::LaneLimits{0, 0}, work,
+                 [](auto& group) { run(group); });
 }
 
 }  // namespace lanewise::ops
