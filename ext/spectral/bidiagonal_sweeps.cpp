@@ -56,8 +56,10 @@ void Sweep<T>::run(Sweep sweep, Route route, T* x) {
   const Index groups = ceil_div(right - left, kColumns),
               step = route.backwards ? -kColumns : kColumns;
   Index first = route.backwards ? left + (groups - 1) * kColumns : left;
-  T *columns[kColumns], *earlier[kColumns], weights[kColumns];
-  LW_UNROLL for (int c = 0; c < kColumns; ++c) earlier[c] = a.zeros, weights[c] = 0;
+  T *columns[kColumns], weights[kColumns];
+  // With no weight, any column will do that no other part writes to, as the last does to a.zeros.
+  const T* earlier[kColumns];
+  LW_UNROLL for (int c = 0; c < kColumns; ++c) earlier[c] = u, weights[c] = 0;
   for (Index group = 0; group < groups; ++group, first += step) {
     T on_u[kColumns], on_x[kColumns];
     DotProduct<T> dots[kColumns];
