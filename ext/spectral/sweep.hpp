@@ -109,22 +109,8 @@ LW_INLINE void sweep_in_parts(const Sweep& sweep, Index first, Index parts,
 // y ← y − A·weights, in whole chunks from the one that holds row `first`.
 template <class T>
 void subtract_columns(const View<T>& a, Index first, const T* weights, T* y) {
-  constexpr int kWays = 4;
-  const View<T> m = a;
-  const auto subtract = [&]<int Size>(Index i, Count<Size>) LW_INLINE_LAMBDA {
-    Chunk<T> sums[Size];
-    LW_UNROLL for (int c = 0; c < Size; ++c) sums[c] = load(y + i + c * kChunk<T>);
-    for (Index j = 0; j < m.cols; ++j) {
-      const T* const column = m.data + j * m.col_stride + i;
-      LW_UNROLL for (int c = 0; c < Size; ++c) {
-        sums[c] = fma(load(column + c * kChunk<T>), -weights[j], sums[c]);
-      }
-    }
-    LW_UNROLL for (int c = 0; c < Size; ++c) store(y + i + c * kChunk<T>, sums[c]);
-  };
-  Index i = round_down(first, kChunk<T>);
-  for (; i + kWays * kChunk<T> <= m.rows; i += kWays * kChunk<T>) subtract(i, Count<kWays>());
-  for (; i < m.rows; i += kChunk<T>) subtract(i, Count<1>());
+  const Index top = round_down(first, kChunk<T>);
+  add_columns<T>(a.from(top, 0), [=](Index j) { return -weights[j]; }, y + top);
 }
 
 }  // namespace lanewise
